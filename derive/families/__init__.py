@@ -1,0 +1,1 @@
+"""Distributions: the named families, and the wrappers that build others from them."""

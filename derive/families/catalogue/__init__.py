@@ -1,0 +1,1 @@
+"""One file a family. Each defines FAMILY, and is found without being listed anywhere."""

@@ -1,0 +1,54 @@
+"""What may stand on the right of a `~`, beside a member of a family."""
+
+from typing import NamedTuple, TypeAlias
+
+from derive.families.member import Member
+from derive.notation.support import Support
+from derive.notation.tree import Name, Node
+
+
+class Custom(NamedTuple):
+    """A `pdf`, a `pmf` (its support is discrete), or a `kernel` (not normalised)."""
+
+    formula: Node
+    variable: Name
+    support: Support
+    normalised: bool
+
+
+class Flat(NamedTuple):
+    support: Support
+
+
+class Jeffreys(NamedTuple):
+    support: Support
+
+
+class Table(NamedTuple):
+    """Finitely many values. `Point(v)` is the table of one value."""
+
+    values: tuple[Node, ...]
+    probabilities: tuple[Node, ...]
+
+
+class Truncated(NamedTuple):
+    """A distribution renormalised on `support`, which lies inside its own."""
+
+    whole: Member | Custom
+    support: Support
+
+
+class Mixture(NamedTuple):
+    weights: tuple[Node, ...]
+    components: tuple["Source", ...]
+
+
+class Rows(NamedTuple):
+    """A conditional table: the distribution for each value of an unknown."""
+
+    unknown: Name
+    values: tuple[Node, ...]
+    rows: tuple["Source", ...]
+
+
+Source: TypeAlias = Member | Custom | Flat | Jeffreys | Table | Truncated | Mixture | Rows

@@ -1,0 +1,1 @@
+"""A model to its results: posterior, marginal, predictive. No wording."""

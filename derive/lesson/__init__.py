@@ -1,0 +1,1 @@
+"""Results to steps that a lecturer would write."""

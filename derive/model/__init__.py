@@ -1,0 +1,1 @@
+"""Statements to a model: roles, ranges, values and the named models."""

@@ -1,0 +1,258 @@
+"""The expression tree. It is immutable, keeps its author's order, and does no algebra."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import ClassVar
+
+from derive.errors import Span
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node is equal to another of the same shape, wherever each was written."""
+
+    __match_args__: ClassVar[tuple[str, ...]]
+    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Num(Node):
+    """An exact number that is not negative, with the digits as written."""
+
+    value: Decimal
+
+
+@dataclass(frozen=True)
+class Const(Node):
+    """`pi`, `e` or `inf`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    """`lambda`, `mu_0`, `alpha'`, `hat(p)`, an unknown `sigma^2`; or `x_i`, as ("x", "i")."""
+
+    name: str
+    index: str = ""
+
+
+@dataclass(frozen=True)
+class Sample(Node):
+    """All the observations of one sample, printed in bold."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Word(Node):
+    """Upright text with no value, such as the `trials` of `counts=trials`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Add(Node):
+    terms: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Neg(Node):
+    operand: Node
+
+
+@dataclass(frozen=True)
+class Mul(Node):
+    """A product. A factor that is itself a product is a group that stays on one line."""
+
+    factors: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Div(Node):
+    top: Node
+    bottom: Node
+
+
+@dataclass(frozen=True)
+class Pow(Node):
+    base: Node
+    exponent: Node
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    """A function of its arguments.
+
+    Mathematical: exp, log, sqrt, abs, sin, cos, atan, atan2(y, x), floor, factorial, binomial,
+    Gamma, B, digamma, trigamma, max, min, besseli(order, z), Phi (the standard normal cdf),
+    gamma_cdf(shape, z) and beta_cdf(a, b, z) (the regularised incomplete functions).
+    Notational: indicator(Compare), pdf(Law, at), cdf(Law, at), and bracket(x), which is x in
+    visible square brackets.
+    """
+
+    function: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Over(Node):
+    """The `sum`, `prod`, `max`, `min` or `mean` of a body as an index runs over whole numbers.
+
+    The index is a subscript in a statistic (`x_i`), or a plain name in a series.
+    """
+
+    operation: str
+    body: Node
+    index: str
+    low: Node
+    high: Node
+
+
+@dataclass(frozen=True)
+class Integral(Node):
+    body: Node
+    variable: Name
+    low: Node
+    high: Node
+
+
+@dataclass(frozen=True)
+class Derivative(Node):
+    body: Node
+    variable: Name
+    order: int = 1
+
+
+@dataclass(frozen=True)
+class Limit(Node):
+    """The limit of a body as `part`, a name or a whole subtree of it, tends to `value`."""
+
+    body: Node
+    part: Node
+    value: Node
+
+
+@dataclass(frozen=True)
+class At(Node):
+    """A body evaluated where a name has a value."""
+
+    body: Node
+    variable: Name
+    value: Node
+
+
+@dataclass(frozen=True)
+class Compare(Node):
+    """A chain such as `0 < x <= 1`. Relations are <, <=, >, >=, = and !=."""
+
+    operands: tuple[Node, ...]
+    relations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Cases(Node):
+    """The value whose condition holds. The conditions exclude one another."""
+
+    values: tuple[Node, ...]
+    conditions: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Law(Node):
+    """A distribution by name, `Gamma(a, rate=b)`. A positional argument's keyword is empty."""
+
+    family: str
+    arguments: tuple[Node, ...]
+    keywords: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Quantity(Node):
+    """Something that the model defines, `head(of | given)`.
+
+    The heads f, pi, m and f_T are densities of the variables in `of`; Pr takes events, as
+    Compare nodes; E, Var and mode take one expression; quantile takes a variable and a level.
+    With no head it is the subject of a `~`, printed `of | given`.
+    """
+
+    head: str
+    of: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+
+
+ZERO, ONE, TWO = Num(Decimal(0)), Num(Decimal(1)), Num(Decimal(2))
+PI, INFINITY = Const("pi"), Const("inf")
+MINUS_INFINITY = Neg(INFINITY)
+
+
+def children(node: Node) -> Iterator[Node]:
+    for name in node.__match_args__:
+        value = getattr(node, name)
+        if isinstance(value, Node):
+            yield value
+        elif isinstance(value, tuple):
+            yield from (item for item in value if isinstance(item, Node))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all below it, in reading order."""
+    yield node
+    for child in children(node):
+        yield from walk(child)
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    if isinstance(node, Num | Name | Const):
+        return node
+    parts = []
+    for name in node.__match_args__:
+        value = getattr(node, name)
+        if isinstance(value, Node):
+            value = change(value)
+        elif isinstance(value, tuple):
+            value = tuple(change(item) if isinstance(item, Node) else item for item in value)
+        parts.append(value)
+    return type(node)(*parts, span=node.span)
+
+
+def replace(node: Node, replacements: Mapping[Node, Node]) -> Node:
+    """Swap whole subtrees, all at once, outermost first."""
+    kinds = tuple({type(old) for old in replacements})
+
+    def swap(part: Node) -> Node:
+        if isinstance(part, kinds) and part in replacements:
+            return replacements[part]
+        return map_children(part, swap)
+
+    return swap(node)
+
+
+def names(node: Node) -> list[Name]:
+    """The free names, in order of first appearance. `x_i` is free even under a sum over i."""
+    if isinstance(node, Name):
+        return [node]
+    found: dict[Name, None] = {}
+    for child in children(node):
+        found.update(dict.fromkeys(names(child)))
+    if isinstance(node, Over):
+        found.pop(Name(node.index), None)
+    elif isinstance(node, Integral | At):
+        found.pop(node.variable, None)
+    return list(found)
+
+
+def holds(node: Node, name: Name) -> bool:
+    return name in names(node)
+
+
+def varies_with(node: Node, index: str) -> bool:
+    """Whether the node changes from one observation to the next."""
+    if isinstance(node, Name):
+        return node.index == index
+    if isinstance(node, Over) and node.index == index:
+        return False
+    return any(varies_with(child, index) for child in children(node))

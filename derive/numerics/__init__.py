@@ -1,0 +1,1 @@
+"""Trees to numbers: evaluation, quadrature and series. No SymPy."""

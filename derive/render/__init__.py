@@ -1,0 +1,1 @@
+"""Steps to each output format. No algebra."""

@@ -1,0 +1,1 @@
+"""Checks steps numerically against the model, sharing no algebra with the engine."""
