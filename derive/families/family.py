@@ -41,8 +41,10 @@ class Family(NamedTuple):
     special_case_of: str = ""
     """A more general family, whose name a posterior takes unless the prior was of this one."""
     mean: str = ""
-    """Empty where there is none."""
+    """Empty where there is none, unless `no_formula` names it."""
     variance: str = ""
     mode: str = ""
     """Empty where there is no formula; it is then found numerically."""
+    no_formula: tuple[str, ...] = ()
+    """Those of `mean` and `variance` that exist but have no closed formula."""
     cdf: str = ""

@@ -21,6 +21,7 @@ FAMILY = Family(
             total="Gamma(sum(shape), scale=scale)",
         ),
     ),
+    other_keywords={"alpha": "shape"},
     needs_keywords=True,
     conventions={"gelman": 0, "casella-berger": 1},
     mean="shape / rate",

@@ -1,0 +1,21 @@
+"""Hypergeometric: the marked items in draws without replacement from N items, K of them marked."""
+
+from derive.families.family import Family, Form
+from derive.notation.support import COUNT, POSITIVE_COUNT
+
+FAMILY = Family(
+    name="Hypergeometric",
+    short_names=("Hypergeom", "Hyper", "HGeom", "HG"),
+    forms=(
+        Form(
+            parameters={"N": POSITIVE_COUNT, "K": COUNT, "draws": COUNT},
+            density="binomial(K, x) * binomial(N - K, draws - x) / binomial(N, draws)",
+            support="max(0, draws - N + K) <= x <= min(draws, K)",
+        ),
+    ),
+    discrete=True,
+    requires=("K <= N", "draws <= N"),
+    mean="draws * K / N",
+    variance="draws * K * (N - K) * (N - draws) / (N^2 * max(N - 1, 1))",
+    mode="floor((draws + 1) * (K + 1) / (N + 2))",
+)

@@ -1,0 +1,21 @@
+"""Laplace: density exp(-|x - location| / scale) / (2 scale), on the whole line."""
+
+from derive.families.family import Family, Form
+from derive.notation.support import POSITIVE, REAL
+
+FAMILY = Family(
+    name="Laplace",
+    short_names=("DoubleExponential", "DE"),
+    forms=(
+        Form(
+            parameters={"location": REAL, "scale": POSITIVE},
+            density="1 / (2 * scale) * exp(-abs(x - location) / scale)",
+            support="",
+        ),
+    ),
+    other_keywords={"loc": "location", "mu": "location", "mean": "location", "b": "scale"},
+    mean="location",
+    variance="2 * scale^2",
+    mode="location",
+    cdf="exp(min(x - location, 0) / scale) / 2 + (1 - exp(-max(x - location, 0) / scale)) / 2",
+)

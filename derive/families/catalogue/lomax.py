@@ -1,0 +1,21 @@
+"""Lomax: density shape scale^shape / (x + scale)^(shape + 1), for x >= 0."""
+
+from derive.families.family import Family, Form
+from derive.notation.support import POSITIVE
+
+FAMILY = Family(
+    name="Lomax",
+    short_names=("ParetoII",),
+    forms=(
+        Form(
+            parameters={"shape": POSITIVE, "scale": POSITIVE},
+            density="shape * scale^shape * (x + scale)^(-(shape + 1))",
+            support="x >= 0",
+        ),
+    ),
+    needs_keywords=True,
+    mean="scale / (shape - 1) if shape > 1",
+    variance="shape * scale^2 / ((shape - 1)^2 * (shape - 2)) if shape > 2",
+    mode="0",
+    cdf="1 - (scale / (x + scale))^shape",
+)

@@ -1,0 +1,46 @@
+"""Normal: density exp(-(x - mean)^2 / (2 var)) / sqrt(2 π var), on the whole line."""
+
+from derive.families.family import Family, Form
+from derive.notation.support import POSITIVE, REAL
+
+FAMILY = Family(
+    name="Normal",
+    short_names=("N", "Norm", "Gaussian", "Gauss"),
+    forms=(
+        Form(
+            parameters={"mean": REAL, "var": POSITIVE},
+            density="1 / sqrt(2 * pi * var) * exp(-(x - mean)^2 / (2 * var))",
+            support="",
+            total="Normal(sum(mean), sum(var))",
+        ),
+        Form(
+            parameters={"mean": REAL, "sd": POSITIVE},
+            density="1 / sqrt(2 * pi * sd^2) * exp(-(x - mean)^2 / (2 * sd^2))",
+            support="",
+            first_form={"var": "sd^2"},
+            total="Normal(sum(mean), sum(sd^2))",
+        ),
+        Form(
+            parameters={"mean": REAL, "precision": POSITIVE},
+            density="sqrt(precision / (2 * pi)) * exp(-precision * (x - mean)^2 / 2)",
+            support="",
+            first_form={"var": "1 / precision"},
+            total="Normal(sum(mean), sum(1 / precision))",
+        ),
+    ),
+    other_keywords={
+        "mu": "mean",
+        "loc": "mean",
+        "location": "mean",
+        "variance": "var",
+        "sigma2": "var",
+        "sigma": "sd",
+        "std": "sd",
+        "scale": "sd",
+        "prec": "precision",
+    },
+    mean="mean",
+    variance="var",
+    mode="mean",
+    cdf="Phi((x - mean) / sqrt(var))",
+)

@@ -1,0 +1,26 @@
+"""Student's t: location + scale T, where T has df degrees of freedom."""
+
+from derive.families.family import Family, Form
+from derive.notation.support import POSITIVE, REAL
+
+FAMILY = Family(
+    name="StudentT",
+    short_names=("t", "Student", "StudentsT"),
+    forms=(
+        Form(
+            parameters={"df": POSITIVE, "location": REAL, "scale": POSITIVE},
+            density=(
+                "Gamma((df + 1) / 2) / (Gamma(df / 2) * sqrt(df * pi) * scale)"
+                " * (1 + (x - location)^2 / (df * scale^2))^(-(df + 1) / 2)"
+            ),
+            support="",
+        ),
+    ),
+    other_keywords={"nu": "df", "dof": "df", "loc": "location", "mu": "location", "sigma": "scale"},
+    mean="location if df > 1",
+    variance="df * scale^2 / (df - 2) if df > 2",
+    mode="location",
+    cdf=(
+        "beta_cdf(df / 2, df / 2, (1 + (x - location) / sqrt((x - location)^2 + df * scale^2)) / 2)"
+    ),
+)

@@ -1,0 +1,150 @@
+"""The named models. Each is only a few statements of the model language."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class NamedModel(NamedTuple):
+    statements: tuple[str, ...]
+    summary: str
+    """What the model is there to learn."""
+    defaults: tuple[str, ...] = ()
+    """Values that hold unless the user gives others."""
+
+
+NAMED_MODELS: Mapping[str, NamedModel] = {
+    "beta-bernoulli": NamedModel(
+        ("x_i ~ Bernoulli(p)", "p ~ Beta(alpha, beta)"),
+        "a probability, from successes and failures",
+    ),
+    "beta-binomial": NamedModel(
+        ("x_i ~ Binomial(m, p)", "p ~ Beta(alpha, beta)"), "a probability, from counts of successes"
+    ),
+    "beta-geometric": NamedModel(
+        ("x_i ~ Geometric(p, counts=trials)", "p ~ Beta(alpha, beta)"),
+        "a probability, from the trials until a success",
+    ),
+    "beta-negative-binomial": NamedModel(
+        ("x_i ~ NegativeBinomial(r, p, counts=failures)", "p ~ Beta(alpha, beta)"),
+        "a probability, from the failures before r successes",
+    ),
+    "beta-prime-bernoulli": NamedModel(
+        ("x_i ~ Bernoulli(omega / (1 + omega))", "omega ~ BetaPrime(alpha, beta)"),
+        "the odds of success",
+    ),
+    "beta-binomial-hypergeometric": NamedModel(
+        ("x ~ Hypergeometric(N, K, m)", "K ~ BetaBinomial(N, alpha, beta)"),
+        "the marked items in a lot, from draws without replacement",
+    ),
+    "poisson-binomial": NamedModel(
+        ("x ~ Binomial(N, p)", "N ~ Poisson(lambda)"), "the number of trials, from the successes"
+    ),
+    "gamma-poisson": NamedModel(
+        ("x_i ~ Poisson(lambda)", "lambda ~ Gamma(alpha, scale=beta)"), "a Poisson mean"
+    ),
+    "gamma-poisson-exposure": NamedModel(
+        ("x_i ~ Poisson(t_i * lambda)", "lambda ~ Gamma(alpha, rate=beta)"),
+        "a Poisson rate, from counts over known exposures",
+    ),
+    "gamma-exponential": NamedModel(
+        ("x_i ~ Exponential(rate=lambda)", "lambda ~ Gamma(alpha, rate=beta)"),
+        "an exponential rate",
+    ),
+    "gamma-gamma": NamedModel(
+        ("x_i ~ Gamma(k, rate=lambda)", "lambda ~ Gamma(alpha, rate=beta)"),
+        "a gamma rate, with the shape known",
+    ),
+    "gamma-inverse-gamma": NamedModel(
+        ("x_i ~ InverseGamma(k, theta)", "theta ~ Gamma(alpha, rate=beta)"),
+        "an inverse gamma scale, with the shape known",
+    ),
+    "gamma-normal": NamedModel(
+        ("x_i ~ Normal(mu, precision=tau)", "tau ~ Gamma(alpha, rate=beta)"),
+        "a normal precision, with the mean known",
+    ),
+    "gamma-lognormal": NamedModel(
+        ("x_i ~ LogNormal(mu, precision=tau)", "tau ~ Gamma(alpha, rate=beta)"),
+        "a precision on the log scale, with the mean known",
+    ),
+    "gamma-pareto": NamedModel(
+        ("x_i ~ Pareto(shape=theta, minimum=c)", "theta ~ Gamma(alpha, rate=beta)"),
+        "a Pareto shape, with the minimum known",
+    ),
+    "gamma-lomax": NamedModel(
+        ("x_i ~ Lomax(shape=theta, scale=c)", "theta ~ Gamma(alpha, rate=beta)"),
+        "a Lomax shape, with the scale known",
+    ),
+    "gamma-inverse-gaussian": NamedModel(
+        ("x_i ~ InverseGaussian(mu, lambda)", "lambda ~ Gamma(alpha, rate=beta)"),
+        "an inverse Gaussian shape, with the mean known",
+    ),
+    "inverse-gamma-normal": NamedModel(
+        ("x_i ~ Normal(mu, sigma^2)", "sigma^2 ~ InverseGamma(alpha, beta)"),
+        "a normal variance, with the mean known",
+    ),
+    "inverse-gamma-lognormal": NamedModel(
+        ("x_i ~ LogNormal(mu, sigma^2)", "sigma^2 ~ InverseGamma(alpha, beta)"),
+        "a variance on the log scale, with the mean known",
+    ),
+    "inverse-gamma-exponential": NamedModel(
+        ("x_i ~ Exponential(mean=theta)", "theta ~ InverseGamma(alpha, beta)"),
+        "an exponential mean",
+    ),
+    "inverse-gamma-gamma": NamedModel(
+        ("x_i ~ Gamma(k, scale=theta)", "theta ~ InverseGamma(alpha, beta)"),
+        "a gamma scale, with the shape known",
+    ),
+    "inverse-gamma-weibull": NamedModel(
+        ("x_i ~ Weibull(shape=k, scale=theta^(1/k))", "theta ~ InverseGamma(alpha, beta)"),
+        "a Weibull scale to the power of its known shape",
+    ),
+    "inverse-gamma-rayleigh": NamedModel(
+        ("x_i ~ Rayleigh(sigma)", "sigma^2 ~ InverseGamma(alpha, beta)"),
+        "the square of a Rayleigh scale",
+    ),
+    "inverse-gamma-laplace": NamedModel(
+        ("x_i ~ Laplace(mu, theta)", "theta ~ InverseGamma(alpha, beta)"),
+        "a Laplace scale, with the location known",
+    ),
+    "scaled-inverse-chi-squared-normal": NamedModel(
+        ("x_i ~ Normal(mu, sigma^2)", "sigma^2 ~ ScaledInverseChiSquared(nu, tau^2)"),
+        "a normal variance, with the prior as nu earlier observations",
+    ),
+    "normal-normal": NamedModel(
+        ("x ~ Normal(theta, sigma^2)", "theta ~ Normal(mu, tau^2)"),
+        "a normal mean, from one observation",
+    ),
+    "normal-normal-sample": NamedModel(
+        ("x_i ~ Normal(theta, sigma^2)", "theta ~ Normal(mu, tau^2)"),
+        "a normal mean, from a sample",
+    ),
+    "normal-normal-precision": NamedModel(
+        ("x_i ~ Normal(theta, precision=tau)", "theta ~ Normal(mu, precision=tau_0)"),
+        "a normal mean, from a sample, in precisions",
+    ),
+    "normal-regression": NamedModel(
+        ("y_i ~ Normal(beta * x_i, sigma^2)", "beta ~ Normal(mu, tau^2)"),
+        "the slope of a line through the origin",
+    ),
+    "normal-lognormal": NamedModel(
+        ("x_i ~ LogNormal(theta, sigma^2)", "theta ~ Normal(mu, tau^2)"),
+        "a mean on the log scale, with the variance known",
+    ),
+    "pareto-uniform": NamedModel(
+        ("x_i ~ Uniform(0, theta)", "theta ~ Pareto(shape=alpha, minimum=beta)"),
+        "the upper end of a uniform",
+    ),
+    "von-mises-von-mises": NamedModel(
+        ("x_i ~ VonMises(theta, kappa)", "theta ~ VonMises(mu, kappa_0)"),
+        "a mean direction, with the concentration known",
+    ),
+    "burglary": NamedModel(
+        (
+            "x | theta = 1 ~ Bernoulli(0.95)",
+            "x | theta = 0 ~ Bernoulli(0.01)",
+            "theta ~ Bernoulli(q)",
+        ),
+        "whether there was a burglary, given that the alarm rang",
+        defaults=("q = 1e-7", "x = 1"),
+    ),
+}
