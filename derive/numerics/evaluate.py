@@ -1,0 +1,256 @@
+"""The value of a tree at a point, in high precision."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from mpmath.libmp import NoConvergence
+
+from derive.notation.build import add, factors_of
+from derive.notation.tree import (
+    Add,
+    At,
+    Call,
+    Cases,
+    Compare,
+    Const,
+    Derivative,
+    Div,
+    Integral,
+    Limit,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Num,
+    Over,
+    Pow,
+    map_children,
+    walk,
+)
+from derive.numerics.calculus import derivative, limit
+from derive.numerics.functions import FUNCTIONS, power
+from derive.numerics.precise import Point, Real, Undefined, floor, is_rounding, mp, real
+
+__all__ = ["Undefined", "evaluate", "extended", "truth"]
+
+_NO_NAMES: Point = {}
+_LONGEST_WRITTEN_OUT = 2_000
+_MOST_TERMS = 200_000
+_MOVING = Name("moving part")
+
+
+def evaluate(node: Node, point: Point = _NO_NAMES) -> Real:
+    """A finite real number. `x_i` reads `point["x"][i - 1]`."""
+    value = extended(node, point)
+    if mp.isinf(value):
+        raise Undefined("The value is infinite.")
+    return value
+
+
+def extended(node: Node, point: Point = _NO_NAMES) -> Real:
+    """A real number or an infinity, as the end of a range may be."""
+    return _Evaluation().value(node, point)
+
+
+def truth(condition: Node, point: Point = _NO_NAMES) -> bool:
+    return bool(extended(condition, point))
+
+
+def lookup(name: Name, point: Point) -> Real:
+    if name.name not in point:
+        raise Undefined(f"{name.name} has no value.")
+    value = point[name.name]
+    if not hasattr(value, "__len__"):
+        return real(value)
+    if not name.index:
+        raise Undefined(f"{name.name} is a list, and stands where one number should.")
+    place = int(name.index if name.index.isdigit() else lookup(Name(name.index), point))
+    if not 1 <= place <= len(value):
+        raise Undefined(f"{name.name} has no value number {place}.")
+    return real(value[place - 1])
+
+
+def is_rough(node: Node) -> bool:
+    """Whether its value may come from quadrature, and so have only 10 digits or a few more."""
+    return any(isinstance(part, Integral) or _is_series(part) for part in walk(node))
+
+
+def _is_series(node: Node) -> bool:
+    return (
+        isinstance(node, Over)
+        and node.operation == "sum"
+        and not any(isinstance(part, Name) and part.index == node.index for part in walk(node))
+    )
+
+
+class _Evaluation:
+    """Counts terms, so that nested sums cannot run for ever."""
+
+    def __init__(self) -> None:
+        self.terms = 0
+
+    def value(self, node: Node, point: Point) -> Real:
+        try:
+            value = self._value(node, point)
+        except ZeroDivisionError:
+            raise Undefined("There is a division by zero.") from None
+        except (ValueError, OverflowError, TypeError, NoConvergence) as error:
+            raise Undefined(f"A function has no value there ({error}).") from None
+        if not isinstance(value, mp.mpf) or mp.isnan(value):
+            raise Undefined("The value is not a real number.")
+        return value
+
+    def _value(self, node: Node, point: Point) -> Real:
+        match node:
+            case Name():
+                return lookup(node, point)
+            case Num(value):
+                return real(
+                    int(value) if abs(value.adjusted()) < 30 and value == int(value) else value
+                )
+            case Mul() | Div():
+                return self._product(node, point)
+            case Add(terms):
+                return _sum([self.value(term, point) for term in terms])
+            case Neg(operand):
+                return -self.value(operand, point)
+            case Pow(base, exponent):
+                return power(self.value(base, point), self.value(exponent, point))
+            case Call("indicator", conditions):
+                return mp.mpf(all(self.value(condition, point) for condition in conditions))
+            case Call(function, arguments) if function in FUNCTIONS:
+                return FUNCTIONS[function](*(self.value(part, point) for part in arguments))
+            case Const(name):
+                return +getattr(mp, name)
+            case Compare(operands, relations):
+                pairs = pairwise(self.value(operand, point) for operand in operands)
+                return mp.mpf(all(map(_related, pairs, relations)))
+            case Cases(values, conditions):
+                for choice, condition in zip(values, conditions, strict=True):
+                    if self.value(condition, point):
+                        return self.value(choice, point)
+                raise Undefined("None of the cases holds.")
+            case Over():
+                return self._over(node, point)
+        return self._calculus(node, point)
+
+    def _calculus(self, node: Node, point: Point) -> Real:
+        def moved(body: Node, name: Name, value: Real) -> Real:
+            return self.value(body, bind(point, name, value))
+
+        match node:
+            case At(body, variable, value):
+                return moved(body, variable, self.value(value, point))
+            case Derivative(body, variable, order):
+                at = lookup(variable, point)
+                return derivative(lambda v: moved(body, variable, v), at, order, is_rough(body))
+            case Limit(body, part, value):
+                name = part if isinstance(part, Name) else _MOVING
+                body = body if name is part else _with_moving(body, part)
+                return limit(lambda v: moved(body, name, v), self.value(value, point))
+            case Integral(body, variable, low, high):
+                start, end = self.value(low, point), self.value(high, point)
+                size = _integral(body, variable, min(start, end), max(start, end), False, point)
+                return size if start <= end else -size
+        what = node.function if isinstance(node, Call) else type(node).__name__
+        raise Undefined(f"{what} has no numerical value.")
+
+    def _product(self, node: Node, point: Point) -> Real:
+        try:
+            if isinstance(node, Div):
+                return self.value(node.top, point) / self.value(node.bottom, point)
+            values = [self.value(factor, point) for factor in factors_of(node)]
+            if all(map(mp.isfinite, values)) or not self._switched_off(node, point):
+                return mp.fprod(values)
+        except (Undefined, ZeroDivisionError):
+            if not self._switched_off(node, point):
+                raise
+        return mp.zero
+
+    def _switched_off(self, node: Node, point: Point) -> bool:
+        """Whether a zero indicator is among the factors."""
+        match node:
+            case Call("indicator"):
+                try:
+                    return not self.value(node, point)
+                except Undefined:
+                    return False
+            case Mul(factors):
+                return any(self._switched_off(factor, point) for factor in factors)
+            case Div(inner) | Neg(inner) | Call("bracket", (inner,)):
+                return self._switched_off(inner, point)
+            case Over("prod", body):
+                return any(self._switched_off(body, at) for at in self._steps(node, point))
+        return False
+
+    def _ends(self, node: Over, point: Point) -> tuple[Real, Real]:
+        return -floor(-self.value(node.low, point)), floor(self.value(node.high, point))
+
+    def _steps(self, node: Over, point: Point) -> Iterator[Point]:
+        low, high = self._ends(node, point)
+        data = max((len(value) for value in point.values() if hasattr(value, "__len__")), default=0)
+        self.terms += max(0, high - low + 1)
+        if self.terms > _MOST_TERMS + 50 * data:
+            raise Undefined("There are too many terms to work out.")
+        return ({**point, node.index: k} for k in range(int(low), int(high) + 1))
+
+    def _over(self, node: Over, point: Point) -> Real:
+        low, high = self._ends(node, point)
+        if high - low > _LONGEST_WRITTEN_OUT and _is_series(node):
+            return _integral(node.body, Name(node.index), low, high, True, point)
+        try:
+            values = [self.value(node.body, at) for at in self._steps(node, point)]
+        except Undefined:
+            if self._switched_off(node, point):
+                return mp.zero
+            raise
+        match node.operation:
+            case "sum":
+                return _sum(values)
+            case "prod":
+                return mp.fprod(values)
+            case "mean":
+                return _sum(values) / len(values)
+        return FUNCTIONS[node.operation](*values)
+
+
+def bind(point: Point, name: Name, value: Real) -> Point:
+    """The point with one name moved. For `x_i`, that is one observation of the sample."""
+    sample = point.get(name.name)
+    if name.index and name.index in point and isinstance(sample, list | tuple):
+        place = int(point[name.index])
+        value = [*sample[: place - 1], value, *sample[place:]]
+    return {**point, name.name: value}
+
+
+def _sum(terms: list[Real]) -> Real:
+    total = mp.fsum(terms)
+    cancels = terms and mp.isfinite(total) and is_rounding(total, max(map(abs, terms)))
+    return mp.zero if cancels else total
+
+
+def _related(pair: tuple[Real, Real], relation: str) -> bool:
+    left, right = pair
+    if left == right or mp.isfinite(left - right) and is_rounding(left - right, left):
+        return relation in ("=", "<=", ">=")
+    return relation == "!=" or relation[0] == ("<" if left < right else ">")
+
+
+def _with_moving(body: Node, part: Node) -> Node:
+    """The body with a name for `part`, which may be only some of the terms of a longer sum."""
+    if body == part:
+        return _MOVING
+    if isinstance(body, Add) and isinstance(part, Add) and set(part.terms) <= set(body.terms):
+        rest = list(body.terms)
+        for term in part.terms:
+            rest.remove(term)
+        return add(_MOVING, *(_with_moving(term, part) for term in rest))
+    return map_children(body, lambda child: _with_moving(child, part))
+
+
+def _integral(body: Node, name: Name, low: Real, high: Real, discrete: bool, point: Point) -> Real:
+    # Quadrature evaluates trees in its turn, and most evaluations never need it.
+    from derive.numerics.integrand import Integrand
+    from derive.numerics.quadrature import integrate
+
+    return integrate(Integrand(body, name, point), low, high, discrete)

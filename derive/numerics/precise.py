@@ -1,0 +1,60 @@
+"""High-precision numbers, in a context of their own so that the user's mpmath is left alone."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import mpmath
+
+from derive.errors import NoAnswer
+
+mp = mpmath.MPContext()
+mp.dps = 50
+
+Real: TypeAlias = Any
+"""A number of `mp`."""
+Point: TypeAlias = Mapping[str, Any]
+"""Each name's number, or its sequence of numbers."""
+
+
+class Undefined(NoAnswer):
+    """An expression has no real value at a point, or none that can be found."""
+
+
+class Divergent(Undefined):
+    """An integral or a series is infinite, because of what happens near `end`."""
+
+    def __init__(self, end: Real) -> None:
+        place = mp.nstr(end, 8).removesuffix(".0").replace("+inf", "inf").replace("inf", "infinity")
+        super().__init__(f"The integral or sum diverges at {place}.")
+        self.end = end
+
+
+def real(number: Any) -> Real:
+    """A float stands for the decimal that it prints as."""
+    if isinstance(number, int) or hasattr(number, "_mpf_"):
+        return mp.convert(number)
+    if isinstance(number, Fraction):
+        return mp.mpf(number.numerator) / number.denominator
+    return mp.mpf(str(number if isinstance(number, Decimal) else float(number)))
+
+
+def is_rounding(difference: Real, size: Real) -> bool:
+    """Whether a difference between numbers of this size is no more than their rounding."""
+    return bool(not difference or mp.mag(difference) < mp.mag(size) - mp.prec + 12)
+
+
+def whole(number: Real) -> int | None:
+    """The whole number that this is, up to rounding."""
+    if not mp.isfinite(number) or mp.mag(number) > 10_000:
+        return None
+    nearest = mp.nint(number)
+    return int(nearest) if is_rounding(number - nearest, number) else None
+
+
+def floor(number: Real) -> Real:
+    if not mp.isfinite(number) or mp.mag(number) > mp.prec:
+        return number
+    nearest = whole(number)
+    return mp.floor(number) if nearest is None else mp.mpf(nearest)
