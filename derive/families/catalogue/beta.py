@@ -9,7 +9,10 @@ FAMILY = Family(
     forms=(
         Form(
             parameters={"alpha": POSITIVE, "beta": POSITIVE},
-            density="Gamma(alpha + beta) / (Gamma(alpha) * Gamma(beta)) * x^(alpha - 1) * (1 - x)^(beta - 1)",
+            density=(
+                "Gamma(alpha + beta) / (Gamma(alpha) * Gamma(beta))"
+                " * x^(alpha - 1) * (1 - x)^(beta - 1)"
+            ),
             support="0 < x < 1",
         ),
     ),

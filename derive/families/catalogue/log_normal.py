@@ -20,7 +20,9 @@ FAMILY = Family(
         ),
         Form(
             parameters={"mean": REAL, "precision": POSITIVE},
-            density="sqrt(precision / (2 * pi)) * (1 / x) * exp(-precision * (log(x) - mean)^2 / 2)",
+            density=(
+                "sqrt(precision / (2 * pi)) * (1 / x) * exp(-precision * (log(x) - mean)^2 / 2)"
+            ),
             support="x > 0",
             first_form={"var": "1 / precision"},
         ),

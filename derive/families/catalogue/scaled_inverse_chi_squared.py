@@ -14,7 +14,10 @@ FAMILY = Family(
     forms=(
         Form(
             parameters={"df": POSITIVE, "s2": POSITIVE},
-            density="(df * s2 / 2)^(df / 2) / Gamma(df / 2) * x^(-(df / 2 + 1)) * exp(-df * s2 / (2 * x))",
+            density=(
+                "(df * s2 / 2)^(df / 2) / Gamma(df / 2)"
+                " * x^(-(df / 2 + 1)) * exp(-df * s2 / (2 * x))"
+            ),
             support="x > 0",
         ),
     ),
