@@ -45,7 +45,8 @@ def _comparison(node: Compare, pen: Pen) -> Box:
 
 
 def _cases(node: Cases, pen: Pen) -> Box:
-    rows = list(zip(map(pen.smaller, node.values), map(pen.smaller, node.conditions), strict=True))
+    pairs = zip(node.values, node.conditions, strict=True)
+    rows = [(pen.smaller(value), pen.smaller(condition)) for value, condition in pairs]
     run_on = (row(value, infix(r"\text{ if }"), condition) for value, condition in rows)
     inline = fence(joined(gap(r"; \quad ", end=";"), run_on), CURLY)
     if len(rows) > _MOST_CASES_IN_A_COLUMN:

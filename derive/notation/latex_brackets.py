@@ -49,6 +49,8 @@ def is_closed(node: Node) -> bool:
     """Whether a power or a factorial sign can follow it directly."""
     if isinstance(node, Name):
         return "^" not in node.name and "'" not in node.name
+    if isinstance(node, Over):
+        return is_statistic_symbol(node) and is_closed(node.body)
     if isinstance(node, Call):
         return node.function not in (*PREFIXES, "exp", "sqrt", "factorial")
     return is_symbol(node)

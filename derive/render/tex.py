@@ -1,0 +1,86 @@
+"""A lesson for pdflatex and amsmath: a fragment to `\\input`, or a whole document."""
+
+from derive.lesson.steps import Block, Chain, Lesson, Prose, Section
+from derive.render.layout import Step, lay_out
+from derive.render.width import width
+from derive.render.words import sentence, wrapped
+
+FRAGMENT_WIDTH = 32.4
+"""In ems: the narrowest that the standard classes set their text, at any of their sizes."""
+DOCUMENT_WIDTH = 39.6
+"""In ems: the document's text, less the indent of its displays."""
+
+_PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
+\usepackage{amsmath}
+\setlength{\textwidth}{6.3in}
+\setlength{\oddsidemargin}{0.05in}
+\setlength{\textheight}{9.1in}
+\setlength{\topmargin}{-0.55in}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5em}
+\setlength{\mathindent}{1.5em}
+\raggedbottom
+"""
+_SETTINGS = r"""\allowdisplaybreaks
+\setlength{\jot}{5pt}
+\setlength{\emergencystretch}{\linewidth}"""
+
+_REASON_SCALE = 0.87
+_REASON_DISTANCE = 2.5
+_MOST_ROWS_KEPT_TOGETHER = 8
+
+
+def fragment(lesson: Lesson) -> str:
+    title = rf"\section*{{{_heading(lesson.title)}}}"
+    body = _body(lesson, FRAGMENT_WIDTH)
+    opening = f"% Needs the amsmath package.\n\\begingroup\n{_SETTINGS}"
+    return f"{opening}\n{title}\n\n{body}\n\\par\\endgroup\n"
+
+
+def document(lesson: Lesson) -> str:
+    title = f"\\begin{{center}}\n\\LARGE {_heading(lesson.title)}\n\\end{{center}}"
+    body = _body(lesson, DOCUMENT_WIDTH)
+    return f"{_PREAMBLE}{_SETTINGS}\n\\begin{{document}}\n{title}\n\n{body}\n\\end{{document}}\n"
+
+
+def _heading(title: str) -> str:
+    return sentence((title,), FRAGMENT_WIDTH)
+
+
+def _body(lesson: Lesson, room: float) -> str:
+    return "\n\n".join(_section(section, room) for section in lesson.sections)
+
+
+def _section(section: Section, room: float) -> str:
+    lines = [rf"\subsection*{{{_heading(section.title)}}}"] if section.title else []
+    before: Block | None = None
+    for block in section.blocks:
+        if isinstance(block, Chain):
+            lines.append(display(block, room))
+        else:
+            lines += [""] if isinstance(before, Prose) else []
+            lines.append(sentence(block.words, room))
+        before = block
+    return "\n".join(lines)
+
+
+def display(chain: Chain, room: float) -> str:
+    left, steps, rest = lay_out(chain, room)
+    rows = [row for step in steps for row in _rows(step, rest)]
+    body = "".join(f"&{tex} {ending}\n  " for tex, ending in rows[:-1]) + "&" + rows[-1][0]
+    return f"\\begin{{align*}}\n  {left}{left and ' '}{body}\n\\end{{align*}}"
+
+
+def _rows(step: Step, room: float) -> list[tuple[str, str]]:
+    """Each row with what ends it. A page never parts a line from its reason."""
+    within = r"\\*" if len(step.rows) <= _MOST_ROWS_KEPT_TOGETHER else r"\\"
+    *upper, last = step.rows
+    rows = [(tex, within) for tex in upper]
+    if not step.reason:
+        return [*rows, (last, r"\\")]
+    reason = wrapped(("(", *step.reason, ")"), (room - _REASON_DISTANCE) / _REASON_SCALE)
+    text, size = reason[0]
+    if len(reason) == 1 and width("{}" + last) + _REASON_DISTANCE + size * _REASON_SCALE <= room:
+        return [*rows, (rf"{last} \tag*{{\footnotesize {text}}}", r"\\")]
+    below = [last, *(rf"\qquad \text{{\footnotesize {text}}}" for text, _ in reason)]
+    return [*rows, *((tex, r"\\*[-4pt]") for tex in below[:-1]), (below[-1], r"\\[3pt]")]

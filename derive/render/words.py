@@ -1,0 +1,62 @@
+"""Sentences with inline mathematics, as LaTeX that can always be wrapped."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from derive.lesson.steps import Words
+from derive.notation.latex import typeset
+from derive.notation.latex_boxes import TEXT
+from derive.notation.latex_letters import escape
+from derive.render.breaking import break_rows
+from derive.render.width import text_width, width
+
+_PUNCTUATION = 3.0
+"""Ems kept free beside a formula, for whatever clings to it."""
+
+
+class _Scrap(NamedTuple):
+    tex: str
+    is_formula: bool = False
+
+    @property
+    def size(self) -> float:
+        return width(self.tex.strip("$"), TEXT) if self.is_formula else text_width(self.tex)
+
+
+_SPACE = _Scrap(" ")
+
+
+def sentence(words: Words, room: float) -> str:
+    """For TeX to wrap at `room` ems."""
+    return "".join(scrap.tex for scrap in _scraps(words, room)).strip()
+
+
+def wrapped(words: Words, room: float) -> list[tuple[str, float]]:
+    """Rows of at most `room` ems, each with its width, for use inside a display."""
+    rows: list[tuple[str, float]] = []
+    for is_space, run in groupby(_scraps(words, room), key=_SPACE.__eq__):
+        if is_space:
+            continue
+        scraps = list(run)
+        tex, size = "".join(scrap.tex for scrap in scraps), sum(scrap.size for scrap in scraps)
+        if rows and (longer := rows[-1][1] + _SPACE.size + size) <= room:
+            rows[-1] = (f"{rows[-1][0]} {tex}", longer)
+        else:
+            rows.append((tex, size))
+    return rows
+
+
+def _scraps(words: Words, room: float) -> Iterator[_Scrap]:
+    """Words, spaces and formulas. One that no line could hold is cut by spaces."""
+    for piece in words:
+        if isinstance(piece, str):
+            cut = re.sub(r"\S{30}(?=\S)", r"\g<0> ", piece)
+            for text in re.findall(r"\S+|\s+", cut):
+                yield _SPACE if text.isspace() else _Scrap(escape(text))
+            continue
+        rows = break_rows(typeset(piece, TEXT), room - _PUNCTUATION, style=TEXT)
+        for place, tex in enumerate(rows):
+            yield from [_SPACE] if place else []
+            yield _Scrap(f"${tex}$", is_formula=True)
