@@ -1,0 +1,103 @@
+"""Statistics of data that are given in full."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import islice
+from typing import Any, TypeAlias
+
+from derive.model.arithmetic import Inexact, Number, exactly, raised, rounded, short
+from derive.notation.tree import Node, names
+from derive.numerics.evaluate import evaluate
+from derive.numerics.precise import Real, mp, real
+
+Column: TypeAlias = Sequence[Decimal | Fraction]
+Row: TypeAlias = dict[str, Fraction]
+
+_FEW_ROWS = 1_000
+"""Up to this many distinct rows are worked out one by one."""
+_BATCH = 4_096
+
+
+def tally(items: Iterable[Any], most: int) -> Counter[Any] | None:
+    """How often each item comes, or None as soon as too many differ."""
+    counts: Counter[Any] = Counter()
+    stream = iter(items)
+    while batch := list(islice(stream, _BATCH)):
+        counts.update(batch)
+        if len(counts) > most:
+            return None
+    return counts
+
+
+class Columns:
+    """In a body, every name is a column. Each statistic is worked out once."""
+
+    def __init__(self, data: Mapping[str, Column], inexact: Collection[str] = ()) -> None:
+        self.data = data
+        self._inexact = inexact
+        self._tallies: dict[tuple[str, ...], Counter[Any] | None] = {}
+        self._found: dict[tuple[str, Node], Number] = {}
+
+    def statistic(self, operation: str, body: Node) -> Number:
+        """The `sum`, `prod`, `max` or `min` over at least one row."""
+        if (operation, body) not in self._found:
+            value = self._statistic(operation, body)
+            if isinstance(value, Fraction) and any(key in self._inexact for key in _keys(body)):
+                value = rounded(real(value))
+            self._found[operation, body] = value
+        return self._found[operation, body]
+
+    def distinct_rows(self, body: Node) -> Iterator[tuple[Row, int]]:
+        """Those of the body's columns, each with its multiplicity."""
+        keys = _keys(body)
+        counts = self._few_rows(keys) or Counter(self._rows(keys))
+        for row, count in counts.items():
+            values = row if len(keys) > 1 else (row,)
+            yield dict(zip(keys, map(Fraction, values), strict=True)), count
+
+    def _rows(self, keys: tuple[str, ...]) -> Iterable[Any]:
+        columns = [self.data[key] for key in keys]
+        return zip(*columns, strict=True) if len(keys) > 1 else columns[0]
+
+    def _few_rows(self, keys: tuple[str, ...]) -> Counter[Any] | None:
+        if keys not in self._tallies:
+            self._tallies[keys] = tally(self._rows(keys), _FEW_ROWS)
+        return self._tallies[keys]
+
+    def _statistic(self, operation: str, body: Node) -> Number:
+        if self._few_rows(_keys(body)) is None:
+            from derive.model.bulk import bulk_statistic
+
+            value = bulk_statistic(operation, body, self.data)
+            if value is not None:
+                return value
+        rows = list(self.distinct_rows(body))
+        try:
+            return _exact_total(operation, ((exactly(body, row), count) for row, count in rows))
+        except Inexact:
+            return _rounded_total(operation, [(evaluate(body, row), count) for row, count in rows])
+
+
+def _keys(body: Node) -> tuple[str, ...]:
+    return tuple(sorted({name.name for name in names(body)}))
+
+
+def _exact_total(operation: str, values: Iterable[tuple[Fraction, int]]) -> Fraction:
+    if operation in ("max", "min"):
+        return (max if operation == "max" else min)(value for value, _ in values)
+    total = Fraction(operation == "prod")
+    for value, count in values:
+        total = short(
+            total * raised(value, count) if operation == "prod" else total + value * count
+        )
+    return total
+
+
+def _rounded_total(operation: str, values: list[tuple[Real, int]]) -> Decimal:
+    if operation == "sum":
+        return rounded(mp.fsum(value * count for value, count in values))
+    if operation == "prod":
+        return rounded(mp.fprod(value**count for value, count in values))
+    return rounded((max if operation == "max" else min)(value for value, _ in values))
