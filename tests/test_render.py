@@ -136,7 +136,7 @@ def test_a_fraction_too_wide_for_a_line_keeps_its_meaning():
 def test_a_reason_stands_beside_a_short_line_and_under_a_long_one():
     text = render(LECTURE, "latex")
     assert r"\tag*{\footnotesize (Bayes' rule)}" in text
-    assert r"&\qquad \text{\footnotesize (multiply and divide" in text
+    assert r"&\qquad \mbox{\footnotesize (multiply and divide" in text
 
 
 def test_a_wide_left_side_gets_its_own_row():

@@ -93,7 +93,8 @@ def between(left: Node, before: Box, right: Node, after: Box) -> Box:
     if bracket and isinstance(last, Name | Const) and last.name in _LIKE_A_FUNCTION:
         return times(r"\,")
     grouped = isinstance(left, Mul) or isinstance(right, Mul)
-    if grouped or before.tex.endswith("!") or _is_word(last) or _is_word(first):
+    bars_meet = isinstance(last, Div) and isinstance(first, Div)
+    if grouped or bars_meet or before.tex.endswith("!") or _is_word(last) or _is_word(first):
         return times(r" \, ")
     small = is_symbol(last) or isinstance(last, Call) and last.function == "Gamma"
     joins = before.tex[-1].isalpha() and after.tex[0].isalpha()

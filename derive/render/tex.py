@@ -82,5 +82,5 @@ def _rows(step: Step, room: float) -> list[tuple[str, str]]:
     text, size = reason[0]
     if len(reason) == 1 and width("{}" + last) + _REASON_DISTANCE + size * _REASON_SCALE <= room:
         return [*rows, (rf"{last} \tag*{{\footnotesize {text}}}", r"\\")]
-    below = [last, *(rf"\qquad \text{{\footnotesize {text}}}" for text, _ in reason)]
+    below = [last, *(rf"\qquad \mbox{{\footnotesize {text}}}" for text, _ in reason)]
     return [*rows, *((tex, r"\\*[-4pt]") for tex in below[:-1]), (below[-1], r"\\[3pt]")]
