@@ -1,1 +1,56 @@
-"""The command line."""
+"""The command line. A command's module is loaded only when it is run."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from derive.cli.output import to_standard_output
+from derive.errors import DeriveError
+
+SUBCOMMANDS = {"list": "listing"}
+"""Each one's module in this package, which has `parser()` and `execute(options) -> status`."""
+_WITH_NO_SUBCOMMAND = "solving"
+
+_REFUSED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+
+
+def run() -> None:
+    """The entry point of a process that ends when the command does."""
+    # Importing SymPy makes many objects and no garbage, so collecting then, or at exit, is waste.
+    gc.set_threshold(1_000_000)
+    status = main(sys.argv[1:])
+    gc.freeze()
+    if status and sys.stdout:
+        # Otherwise Python tries once more to write what could not be written, and complains.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        return _dispatch(list(arguments))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+    except DeriveError as error:
+        message = str(error)
+    except Exception as error:
+        detail = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        message = f"A fault in derive itself ({detail}). Please report it, with this command."
+    print(f"derive: {message}", file=sys.stderr)
+    return _REFUSED
+
+
+def _dispatch(arguments: list[str]) -> int:
+    is_named = bool(arguments) and arguments[0] in SUBCOMMANDS
+    module = SUBCOMMANDS[arguments.pop(0)] if is_named else _WITH_NO_SUBCOMMAND
+    command = import_module(f"derive.cli.{module}")
+    try:
+        options = command.parser().parse_intermixed_args(arguments)
+    except SystemExit as stop:
+        to_standard_output("")  # Flushes the help, so that a closed pipe is met here.
+        return int(stop.code or 0)
+    return command.execute(options)

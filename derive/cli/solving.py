@@ -1,0 +1,61 @@
+"""`derive MODEL`: the posterior, step by step."""
+
+from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+
+import derive
+from derive.cli.output import add_output_options, destination, to_standard_output
+from derive.cli.sources import add_model_options, model_files, model_text
+
+_DESCRIPTION = "Derive a posterior from a likelihood and a prior, step by step, in LaTeX."
+_EXAMPLES = """\
+examples:
+  derive beta-binomial
+  derive beta-binomial "m = 5" "x = 3, 4" --method proportional
+  derive "x_i ~ Poisson(lambda)" "lambda ~ Gamma(a, rate=b)" --verify
+  derive model.txt -o solution.tex
+"""
+
+
+class _Version(Action):
+    """Looks the version up only when asked, because that is slow."""
+
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        to_standard_output(f"derive {version('derive-bayes')}\n")
+        parser.exit()
+
+
+def parser() -> ArgumentParser:
+    options = ArgumentParser(
+        "derive",
+        usage="derive MODEL... [options]\n       derive list",
+        description=_DESCRIPTION,
+        epilog=_EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    options.add_argument(
+        "--method",
+        choices=("marginal", "proportional", "sufficient"),
+        default="marginal",
+        metavar="NAME",
+        help="marginal (the default), proportional or sufficient",
+    )
+    add_model_options(options)
+    add_output_options(options)
+    options.add_argument("--verify", action="store_true", help="check every step numerically")
+    options.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    return options
+
+
+def execute(options: Namespace) -> int:
+    target = destination(options, model_files(options.model))
+    text = model_text(options.model)
+    derivation = derive.solve(text, method=options.method, convention=options.convention)
+    lesson = derivation.lesson
+    if options.verify:
+        from derive.cli.verifying import vouched
+
+        lesson = vouched(lesson, derivation.verify())
+    target.write(lesson)
+    return 0
