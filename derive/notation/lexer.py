@@ -37,6 +37,7 @@ _PLAIN = r"""
   | (?P<newline>\n)
   | (?P<skip>[^\S\n]+|\#.*|(?<!\d)(?<!\d\ )%.*|[$&])
   | (?P<number>(?:\d+(?:\.\d+|\.(?![.A-Za-z]))?|\.\d+)(?:[eE][-+]?\d+)?)
+  | (?P<iid>(?i:i\.\ ?i\.\ ?d)\b\.?)
   | (?P<word>[A-Za-z][A-Za-z0-9]*)
   | (?P<dots>\.(?:\ ?\.)+)
   | (?P<symbol>\*\*|[<>!=:]=|=<|.)
@@ -104,6 +105,8 @@ def _plain_spelling(kind: str, word: str) -> tuple[str, str]:
             return "word", GREEK.get(word[0], "sigma") + word[1:]
         case "ligatured":
             return "word", unicodedata.normalize("NFKC", word)
+        case "iid":
+            return "word", "iid"
         case "dots":
             return "symbol", "..."
         case "linebreak":

@@ -13,7 +13,7 @@ from derive.notation.tree import ONE, Add, Call, Compare, Const, Div, Mul, Name,
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 CONSTANTS = {"pi": "pi", "e": "e"} | dict.fromkeys(("inf", "Inf", "infinity", "infty"), "inf")
 ACCENTS = (r"\hat", r"\bar", r"\tilde")
-KEYWORDS = ("and", "for", "in", "if", "where", "with", "iid")
+KEYWORDS = ("and", "for", "in", "if", "where", "with")
 
 
 def parse(text: str) -> Node:
@@ -195,7 +195,7 @@ class Parser(TokenStream):
         if self.next.text == "(" and self.touches() and self.looks_like_function(name.name):
             raise NotationError(
                 f"`{name.name}` is not a function. The functions are exp, log, sqrt, abs, sin, "
-                f"cos, factorial, binomial, Gamma and B; for a product write `{name.name} * (...)`.",
+                f"cos, factorial, binomial, Gamma and B. For a product, put `*` before the `(`.",
                 name.span,
             )
         return name
@@ -253,16 +253,8 @@ class Parser(TokenStream):
         if self.next.text not in BRACKETS:
             return False
         if name in ("B", "Beta", "beta"):
-            return self.has_several_arguments()
+            return any(token.text == "," for token in self.ahead(1))
         return name not in ALSO_LETTERS or name not in self.variables
-
-    def has_several_arguments(self) -> bool:
-        depth = 0
-        for token in self.tokens[self.position :]:
-            depth += (token.text in BRACKETS) - (token.text in BRACKETS.values())
-            if depth == 0 or (depth == 1 and token.text == ","):
-                break
-        return depth > 0 and token.text == ","
 
     def call(self, name: str, first: Token) -> Node:
         if first.span.text == r"\sqrt" and self.next.text == "[":

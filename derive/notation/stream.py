@@ -1,6 +1,6 @@
 """A cursor over tokens, on which the parsers are built."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from derive.errors import NotationError, Span
@@ -8,10 +8,23 @@ from derive.notation import limits
 from derive.notation.lexer import Token
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
+CLOSERS = tuple(BRACKETS.values())
 
 
 def span_of(tokens: Sequence[Token]) -> Span:
     return tokens[0].span._replace(end=tokens[-1].span.end)
+
+
+def outermost(tokens: Iterable[Token]) -> Iterator[Token]:
+    """The tokens that stand in no bracket, up to the close of one that opened before them."""
+    depth = 0
+    for token in tokens:
+        depth -= token.text in CLOSERS
+        if depth < 0:
+            return
+        if depth == 0:
+            yield token
+        depth += token.text in BRACKETS
 
 
 class TokenStream:
@@ -29,6 +42,10 @@ class TokenStream:
 
     def peek(self, ahead: int) -> Token:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+
+    def ahead(self, skip: int = 0) -> Iterator[Token]:
+        """What is left at this level of brackets."""
+        return outermost(self.tokens[k] for k in range(self.position + skip, len(self.tokens)))
 
     def take(self) -> Token:
         token = self.next
@@ -59,7 +76,7 @@ class TokenStream:
         self.expect(BRACKETS.get(opener.text, opener.text))
 
     def finish(self) -> None:
-        if self.next.text in BRACKETS.values():
+        if self.next.text in CLOSERS:
             raise NotationError(f"This `{self.next.text}` closes no bracket.", self.next.span)
         if self.next.kind != "end":
             raise self.unexpected("nothing more")

@@ -1,0 +1,116 @@
+"""Ranges that nothing forces, but that a reader would assume."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from derive.errors import ModelError
+from derive.families.wrappers import Custom, Flat, Jeffreys
+from derive.model.bounds import intersection, is_empty
+from derive.model.linear import linear, order
+from derive.model.model import Model, Variable
+from derive.model.needs import Need, is_met
+from derive.model.ranges import Fact, allowed_range, facts, is_even, range_of
+from derive.notation.build import terms_of
+from derive.notation.plain import plain
+from derive.notation.statements import Distributed
+from derive.notation.support import NOT_NEGATIVE, POSITIVE, REAL, Support
+from derive.notation.tree import (
+    MINUS_INFINITY,
+    ZERO,
+    Add,
+    Name,
+    Neg,
+    Pow,
+    children,
+    holds,
+    names,
+    walk,
+)
+
+
+def guesses(
+    needs: Sequence[Need], densities: Sequence[Custom], variables: Collection[Name]
+) -> list[Fact]:
+    """Ranges that a reader would assume, though nothing forces them."""
+    found: list[Fact] = []
+    for need in needs:
+        if need.link or order(need.allowed.low, ZERO) not in (0, 1):
+            continue
+        for node, _ in facts(need.node, need.allowed):
+            terms = terms_of(node)
+            found += [
+                (t.base, POSITIVE) for t in terms if isinstance(t, Pow) and is_even(t.exponent)
+            ]
+            is_sum = len(terms) > 1 and not any(isinstance(term, Neg) for term in terms)
+            if is_sum and any(name in variables for name in names(node)):
+                found += [fact for term in terms for fact in facts(term, NOT_NEGATIVE)]
+    placed = {
+        name
+        for need in needs
+        if not need.link and need.allowed.low != MINUS_INFINITY
+        for name in names(need.node)
+    }
+    placed |= {name for need in needs if need.allowed == REAL for name in names(need.node)}
+    locations = {name for density in densities for name in _locations(density)}
+    for density in densities:
+        inside = names(Add((density.formula, *density.support[:2])))
+        found += [(name, POSITIVE) for name in inside if name not in {*placed, *locations}]
+        for part in walk(density.formula):
+            if isinstance(part, Pow) and names(part.exponent):
+                found += facts(part.base, POSITIVE) if len(names(part.base)) == 1 else []
+    return [(node, allowed) for node, allowed in found if isinstance(node, Name)]
+
+
+def _locations(density: Custom) -> Iterator[Name]:
+    """The mu of `x - mu` or `log(x) - mu`, and what only shifts the support."""
+    formula, variable = density.formula, density.variable
+    yield from (n for end in density.support[:2] for n in names(end) if not holds(formula, n))
+    parts = [formula]
+    while parts:
+        part = parts.pop()
+        parts += [part.base] if isinstance(part, Pow) else children(part)
+        terms = linear(part).terms if isinstance(part, Add) else {}
+        own = [size for term, size in terms.items() if names(term) == [variable]]
+        for term, size in terms.items():
+            if own and size * own[0] < 0 and not holds(term, variable):
+                yield from names(term)
+
+
+def on_allowed_range(
+    unknown: Variable,
+    needs: Sequence[Need],
+    assumed: Sequence[Fact],
+    constants: Collection[Name],
+    statement: Distributed,
+) -> Variable:
+    """Flat and Jeffreys take the range that the rest of the model allows."""
+    name, source = unknown.name, unknown.source
+    if not isinstance(source, Flat | Jeffreys):
+        return unknown
+    allowed = allowed_range(name, needs, constants)
+    is_stated = source.support != REAL or any(
+        n.what == "the model" and holds(n.node, name) for n in needs
+    )
+    guessed = [] if is_stated else assumed
+    support = range_of(name, [(name, allowed), (name, source.support), *guessed])
+    if support.discrete and isinstance(source, Jeffreys):
+        raise ModelError(
+            f"{plain(name)} is a whole number, so it has no Fisher information and no "
+            "Jeffreys prior. Use `Flat` or a `kernel`.",
+            statement.span,
+        )
+    return unknown._replace(source=source._replace(support=Support(*support[:3])))
+
+
+def with_guesses(model: Model, assumed: Sequence[Fact]) -> Model:
+    """Narrow each constant's range, unless its given value says otherwise."""
+    point, constants = model.values.point(), dict(model.constants)
+    for name, guess in assumed:
+        if isinstance(name, Name) and name in constants:
+            value, narrowed = point.get(name.name), intersection(constants[name], guess)
+            extremes = (min(value), max(value)) if isinstance(value, Sequence) else (value,)
+            need = Need(name, narrowed, "", None)
+            if not is_empty(narrowed) and all(
+                v is None or is_met(need, {name.name: v}) for v in extremes
+            ):
+                constants[name] = narrowed
+    return model._replace(constants=constants)

@@ -1,0 +1,87 @@
+"""Gathers a model's statements by kind, from its text, the named models and the values given."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from derive.errors import DataError, ModelError
+from derive.families.registry import plain_spelling, spellings
+from derive.model.members import VECTOR_FAMILIES, convention_named
+from derive.model.named import NAMED_MODELS, NamedModel
+from derive.model.sources import POINTS
+from derive.model.suggestions import suggestion
+from derive.model.values import Given
+from derive.notation import limits
+from derive.notation.lexer import tokenise
+from derive.notation.lines import Line, split_lines
+from derive.notation.statements import Assignment, Convention, Distributed, read_statements
+from derive.notation.stream import span_of
+from derive.notation.tree import Compare, names
+
+
+class Script(NamedTuple):
+    distributed: list[Distributed]
+    conditions: list[Compare]
+    """Those that stand alone: events, ranges of indices and bounds on constants."""
+    given: list[Given]
+    convention: str | None
+
+
+def read_script(text: str, values: Mapping[str, object], convention: str | None) -> Script:
+    if not isinstance(text, str):
+        raise ModelError("A model is text, such as `x_i ~ Bernoulli(p); p ~ Beta(2, 3)`.")
+    if not all(isinstance(key, str) and key.strip() for key in values):
+        raise DataError('Each value needs a name, as in `{"alpha": 2, "x": [3, 0, 1]}`.')
+    lines, defaults = _expanded(split_lines(tokenise(text)))
+    families = {*spellings(), *POINTS, *VECTOR_FAMILIES}
+    statements, targets = read_statements(lines, families, list(values))
+    limits.require(len(statements), limits.MAX_STATEMENTS, "statements")
+    distributed = [s for s in statements if isinstance(s, Distributed)]
+    if not distributed:
+        raise ModelError(
+            "There is no model here. Give a likelihood and a prior, such as "
+            "`x_i ~ Bernoulli(p); p ~ Beta(2, 3)`, or a name such as `beta-binomial`."
+        )
+    conditions = [s for s in statements if isinstance(s, Compare)]
+    given = [Given(*s) for s in statements if isinstance(s, Assignment)]
+    given += [Given(target, v, None) for target, v in zip(targets, values.values(), strict=True)]
+    spoken_for = [*(g.target for g in given), *conditions]
+    taken = {name.name for node in spoken_for for name in names(node)}
+    for default in read_statements(defaults, families)[0]:
+        if isinstance(default, Assignment) and names(default.target)[0].name not in taken:
+            given.append(Given(*default))
+    chosen = [s.name for s in statements if isinstance(s, Convention)] + [convention] * bool(
+        convention
+    )
+    conventions = {convention_named(str(name)) for name in chosen}
+    if len(conventions) > 1:
+        raise ModelError(f"Choose one convention, not {' and '.join(sorted(conventions))}.")
+    return Script(distributed, conditions, given, conventions.pop() if conventions else None)
+
+
+def _expanded(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines with each named model written out, and the lines of its default values."""
+    written, defaults = list[Line](), list[Line]()
+    for line in lines:
+        named = _named_model(line)
+        written += _lines_of(named.statements) if named else [line]
+        defaults += _lines_of(named.defaults) if named else []
+    return written, defaults
+
+
+def _lines_of(statements: tuple[str, ...]) -> Iterator[Line]:
+    return (line for text in statements for line in split_lines(tokenise(text)))
+
+
+def _named_model(line: Line) -> NamedModel | None:
+    is_name = all(token.kind == "word" or token.text in ("-", "_") for token in line)
+    if not is_name or line[0].text.lower() == "convention":
+        return None
+    span = span_of(line)
+    for name, model in NAMED_MODELS.items():
+        if plain_spelling(name) == plain_spelling("".join(token.text for token in line)):
+            return model
+    raise ModelError(
+        f"This is neither a statement nor a named model.{suggestion(span.text, NAMED_MODELS)} "
+        "`derive list` shows the names, and `#` starts a comment.",
+        span,
+    )

@@ -1,0 +1,46 @@
+"""Puts every name of a script in its final form."""
+
+from collections.abc import Sequence
+
+from derive.errors import ModelError
+from derive.model import naming
+from derive.model.naming import Note
+from derive.model.script import Script
+from derive.notation.tree import Compare, Name, Node, names
+
+
+def settled_names(script: Script) -> tuple[Script, dict[str, Node], list[Note]]:
+    """The script with every name in its final form, the size for each index, and notes on them."""
+    statements, alone = script.distributed, script.conditions
+    for node in (*alone, *(node for s in statements for node in naming.formulas(s))):
+        naming.check_formula(node)
+    indices = {"i", "j"} | {name.index for name in naming.all_names(statements)}
+    indices -= {statement.subject.name for statement in statements}
+    sizes = naming.ranges_of([*alone, *(c for s in statements for c in s.conditions)], indices)
+    roots = {statement.subject.name for statement in statements if statement.squared}
+
+    def settled(conditions: Sequence[Compare]) -> tuple[Compare, ...]:
+        kept = (
+            naming.with_squares(c, roots) for c in conditions if not naming.is_range(c, indices)
+        )
+        return tuple(condition for condition in kept if isinstance(condition, Compare))
+
+    renamed = []
+    for statement in statements:
+        subject, conditions = statement.subject, settled(statement.conditions)
+        if subject.name in roots and not statement.squared:
+            raise ModelError(
+                f"Give a prior to {subject.name} or to its square, not both.", statement.span
+            )
+        if statement.squared:
+            subject = Name(f"{subject.name}^2", subject.index, span=subject.span)
+        statement = naming.changed(statement, lambda node: naming.with_squares(node, roots))
+        renamed.append(statement._replace(subject=subject, conditions=conditions))
+    statements = naming.indexed(renamed, sizes)
+    for index in sizes.keys() - {statement.subject.index for statement in statements}:
+        example = f"{statements[0].subject.name}_{index} ~ ..."
+        raise ModelError(f"{index} has a range, but is no sample's index. Write `{example}`.")
+    valued = {name.name for item in script.given for name in names(item.target)}
+    notes = naming.default_sizes(statements, sizes, valued)
+    naming.check_indices(statements, sizes)
+    return script._replace(distributed=statements, conditions=list(settled(alone))), sizes, notes
