@@ -40,7 +40,7 @@ from derive.notation.tree import (
     varies_with,
     walk,
 )
-from derive.numerics.evaluate import Undefined, extended
+from derive.numerics.evaluate import Undefined, evaluate, extended
 
 _OF_NOTHING = {"sum": ZERO, "prod": ONE, "max": MINUS_INFINITY, "min": INFINITY}
 _OPPOSITE = {"max": "min", "min": "max"}
@@ -90,7 +90,9 @@ class Statistics:
         if names(settled) or any(isinstance(part, Over) for part in walk(settled)):
             return None
         value = exact_value(settled) if exact else None
-        return rounded(extended(settled)) if value is None else value
+        if value is not None:
+            return value
+        return rounded((extended if settled in (INFINITY, MINUS_INFINITY) else evaluate)(settled))
 
     def in_columns(self, over: Over) -> bool:
         """Whether there are rows, and they hold all the data that the body uses."""
@@ -150,7 +152,7 @@ class Statistics:
             return None
         body = replace(body, {name: Name(name.name) for name in used})
         value = self.columns.statistic(over.operation, body)
-        return value if exact else rounded(extended(as_node(value)))
+        return value if exact else rounded(evaluate(as_node(value)))
 
     def _is_direct(self, over: Over) -> bool:
         try:

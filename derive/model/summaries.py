@@ -8,6 +8,7 @@ from derive.errors import DataError, Span
 from derive.families.member import declared
 from derive.model.arithmetic import Number
 from derive.model.model import Model
+from derive.model.sample_laws import LAWS, LAWS_OF_ENDS, LAWS_OF_PAIRS, WHOLE_FOR_COUNTS
 from derive.model.value_checks import leaves, model_names, sample_sizes, shown
 from derive.model.values import Given, with_scalars
 from derive.notation.build import call, div, mul, power, sub
@@ -16,7 +17,6 @@ from derive.notation.plain import plain
 from derive.notation.support import Support
 from derive.notation.tree import (
     INFINITY,
-    MINUS_INFINITY,
     ONE,
     TWO,
     Call,
@@ -37,37 +37,6 @@ from derive.numerics.precise import Undefined, real
 _ORDER = ("sum", "prod", "max", "min", "mean", "var", "sd")
 """Those that people round come last, and so are held against the others."""
 
-# What is true of every sample x between low and high, and of any other sample y beside it.
-_LAWS = (
-    "sum(x^2) >= 0",
-    "sum((x - mean(x))^2) >= 0",
-    "max(x) >= min(x)",
-    "sum((x - mean(x))^2) * (n - 1) >= n * (max(x) - mean(x))^2",
-    "sum((x - mean(x))^2) * (n - 1) >= n * (min(x) - mean(x))^2",
-    "sum(x^2) >= max(x)^2",
-    "sum(x^2) >= min(x)^2",
-    "sum((x - mean(x))^2) / n <= (n - 1) * sum((x - mean(x))^2)",
-    "mean(log(x)) <= log(mean(x))",
-)
-_LAWS_OF_ENDS = (
-    "sum(x) >= sum(low)",
-    "sum(x) <= sum(high)",
-    "min(x) >= low",
-    "max(x) >= low",
-    "max(x) <= high",
-    "min(x) <= high",
-    "sum(x - low) >= max(x) - low",
-    "sum(high - x) >= high - min(x)",
-    "sum((x - low) * (high - x)) >= 0",
-    "sum((x - low)^2) <= sum(x - low)^2",
-    "sum(log(x)) <= sum(log(high))",
-    "sum(log(x)) >= sum(log(low))",
-)
-_LAWS_OF_PAIRS = (
-    "sum(x * y)^2 <= sum(x^2) * sum(y^2)",
-    "sum((x - mean(x)) * (y - mean(y)))^2 <= sum((x - mean(x))^2) * sum((y - mean(y))^2)",
-)
-_OF_COUNTS = ("sum(x)", "max(x)", "min(x)", "prod(x)")
 _ROUNDING = 1e-14
 X, Y, N, LOW, HIGH = map(Name, ("x", "y", "n", "low", "high"))
 
@@ -83,7 +52,7 @@ def add_summaries(model: Model, given: Sequence[Given]) -> None:
     typed = [(t, v, span) for t, v, span in pairs if isinstance(t, Call) and isinstance(v, Node)]
     for target, value, span in sorted(typed, key=lambda entry: _rank(entry[0])):
         samples.learn(target, value, span)
-        samples.check(target, span)
+    samples.check()
     model.values.summaries = tuple((samples.display(t, span), v) for t, v, span in typed)
 
 
@@ -99,6 +68,8 @@ class _Samples:
         self.sizes = sample_sizes(model)
         self.unknowns = {variable.name.name for variable in model.unknowns}
         self.stated: dict[str, list[Name]] = {}
+        self.spans: dict[Name, Span | None] = {}
+        self.functions = {"sum", "mean"}
 
     def display(self, target: Call, span: Span | None) -> Node:
         [body] = target.arguments
@@ -119,6 +90,8 @@ class _Samples:
             raise DataError(f"`{plain(target)}` cannot be negative.", span)
         known = self._value(written)
         self.stated[stated] = self._samples_in(target)
+        self.spans |= dict.fromkeys(self.stated[stated], span)
+        self.functions |= _functions(target) | ({"log"} if target.function == "prod" else set())
         if known is not None:
             if not _agrees(known, number, value):
                 raise DataError(
@@ -141,24 +114,25 @@ class _Samples:
             )
         self.values.statistics.learn(over, with_scalars(value, self.values.scalars))
 
-    def check(self, target: Call, span: Span | None) -> None:
-        used = self._samples_in(target)
+    def check(self) -> None:
+        used = [name for name in self.spans if self.values.columns.get(name.name) != []]
         for name in used:
-            self._check_sample(name, span)
+            self._check_sample(name, self.spans[name])
         for first, second in combinations(used, 2):
-            self._hold(_LAWS_OF_PAIRS, {X: first, Y: second}, span)
+            if first.index == second.index:
+                self._hold(LAWS_OF_PAIRS, {X: first, Y: second}, self.spans[second])
 
     def _check_sample(self, name: Name, span: Span | None) -> None:
         parts = leaves(self.variables[name.name].source) if name.name in self.variables else []
         support = parts[0] if len(parts) == 1 and isinstance(parts[0], Support) else Support()
         if support.discrete:
             self._check_counts(name, span)
-        self._hold(_LAWS_OF_ENDS, {X: name, LOW: support.low, HIGH: support.high}, span)
-        self._hold(_LAWS_OF_ENDS, {X: name, LOW: call("min", name), HIGH: call("max", name)}, span)
-        self._hold(_LAWS, {X: name}, span)
+        self._hold(LAWS, {X: name}, span)
+        self._hold(LAWS_OF_ENDS, {X: name, LOW: support.low, HIGH: support.high}, span)
+        self._hold(LAWS_OF_ENDS, {X: name, LOW: call("min", name), HIGH: call("max", name)}, span)
 
     def _check_counts(self, name: Name, span: Span | None) -> None:
-        for text in _OF_COUNTS:
+        for text in WHOLE_FOR_COUNTS:
             summary = replace(declared(text), {X: Name(name.name)})
             value = self._value(self._written(summary, name.index))
             if isinstance(value, Fraction) and value.denominator != 1:
@@ -173,7 +147,7 @@ class _Samples:
         for text in laws:
             law = replace(declared(text), roles | {N: self.sizes[sample.index]})
             assert isinstance(law, Compare)
-            if any(part in (INFINITY, MINUS_INFINITY) for part in walk(law)):
+            if INFINITY in walk(law) or not _functions(law) <= self.functions:
                 continue
             left, right = (self._value(self._written(side, sample.index)) for side in law.operands)
             if left is None or right is None or _close(left, right):
@@ -223,6 +197,12 @@ class _Samples:
     def _squares(self, body: Node, index: str) -> Over:
         mean = Over("mean", body, index, ONE, self.sizes[index])
         return Over("sum", power(sub(body, mean), TWO), index, ONE, self.sizes[index])
+
+
+def _functions(node: Node) -> set[str]:
+    """Those that only a summary of the same kind can fix."""
+    calls = (part for part in walk(node) if isinstance(part, Call))
+    return {part.function for part in calls if is_summary(part) or part.function == "log"}
 
 
 def _is_never_negative(target: Call) -> bool:
