@@ -19,6 +19,7 @@ from derive.notation.tree import (
     Num,
     Pow,
     map_children,
+    walk,
 )
 
 
@@ -110,12 +111,17 @@ def fill(formula: Node, values: Mapping[Name, Node]) -> Node:
     return node if node == formula else _fold(node)
 
 
+def folded(node: Node) -> Node:
+    """The tree with the arithmetic done that a reader would do at sight."""
+    return _fold(map_children(node, folded))
+
+
 def _fold(node: Node) -> Node:
     match node:
         case Add(terms):
             flat = terms_of(add(*terms))
             constants = [value for value in map(rational, flat) if value is not None]
-            if len(constants) < 2:
+            if len(constants) < 2 or has_decimals(node):
                 return add(*flat)
             rest = [term for term in flat if rational(term) is None]
             total = number(sum(constants, Fraction(0)))
@@ -126,7 +132,7 @@ def _fold(node: Node) -> Node:
             return mul(*factors)
         case Div(top, bottom):
             value = rational(node)
-            return div(top, bottom) if value is None else number(value)
+            return div(top, bottom) if value is None or has_decimals(node) else number(value)
         case Pow(Call("sqrt", (inner,)), exponent) if exponent == TWO:
             return inner
         case Pow(base, exponent):
@@ -138,3 +144,7 @@ def _fold(node: Node) -> Node:
         case Call("log", (argument,)) if argument == ONE:
             return ZERO
     return node
+
+
+def has_decimals(node: Node) -> bool:
+    return any(isinstance(part, Num) and part.value != part.value.to_integral() for part in walk(node))

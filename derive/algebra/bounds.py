@@ -1,0 +1,102 @@
+"""Turns conditions on the data into bounds on a variable, and intersects them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from sympy import Expr, Pow, S, log
+
+from derive.algebra.convert import to_sympy
+from derive.algebra.rewrite import isolate, linear_in, tidy
+from derive.algebra.scope import Scope
+from derive.algebra.signs import STRICTLY
+from derive.algebra.sums import Index
+from derive.algebra.symbols import Atom, hides, symbol_for, varies
+from derive.notation.build import call, compare
+from derive.notation.support import REAL, Support
+from derive.notation.tree import INFINITY, MINUS_INFINITY, Call, Compare, Name, Node
+
+
+def inequalities(support: Support, variable: Node) -> Iterator[Compare]:
+    """Membership as separate comparisons `smaller < larger`, with max and min taken apart."""
+    for end, closed, extreme in (
+        (support.low, support.low_closed, "max"),
+        (support.high, support.high_closed, "min"),
+    ):
+        relation = "<=" if closed or support.discrete else "<"
+        for part in _arguments(end, extreme):
+            if part not in (INFINITY, MINUS_INFINITY):
+                left, right = (part, variable) if extreme == "max" else (variable, part)
+                yield compare(left, relation, right)
+
+
+def _arguments(end: Node, extreme: str) -> tuple[Node, ...]:
+    return end.arguments if isinstance(end, Call) and end.function == extreme else (end,)
+
+
+def solved(
+    inequality: Compare, variable: Name, index: Index | None, scope: Scope
+) -> Support | None:
+    """The variable's values for which an inequality holds at every observation."""
+    smaller, larger = map(to_sympy, inequality.operands)
+    symbol, gap = symbol_for(variable), larger - smaller
+    direction = 0 if hides(gap, variable) else scope.signs.direction(gap, symbol)
+    root = isolate(gap, S.Zero, symbol) if abs(direction) == STRICTLY else None
+    closed, discrete = "=" in inequality.relations[0], scope.ranges[variable].discrete
+    if root is None or not (linear_in(gap, symbol) or _is_true_root(root, variable, scope)):
+        return None
+    if discrete:
+        if not scope.signs.whole(root):
+            return None
+        root += 0 if closed else 1 if direction > 0 else -1
+    end = scope.tree(tidy(_extreme(root, direction > 0, index, scope) if index else root))
+    if direction > 0:
+        return Support(low=end, discrete=discrete, low_closed=closed)
+    return Support(high=end, discrete=discrete, high_closed=closed)
+
+
+def _is_true_root(root: Expr, variable: Name, scope: Scope) -> bool:
+    """Undoing a curve takes positive roots and logarithms, which must be of positive things."""
+    undone = [part.args[0] for part in root.atoms(Pow, log) if not part.args[-1].is_Integer]
+    on_branch = not root.has(Pow) or scope.signs.not_negative(symbol_for(variable))
+    signed = root.has(log) or scope.signs.not_negative(root)
+    return on_branch and signed and all(map(scope.signs.not_negative, undone))
+
+
+def _extreme(bound: Expr, largest: bool, index: Index, scope: Scope) -> Expr:
+    """The largest or smallest bound in the sample, in terms of x_(n) or x_(1) where it can be."""
+    varying = [symbol for symbol in bound.free_symbols if varies(symbol, index.letter)]
+    if not varying:
+        return bound
+    part, direction = bound, 1
+    if len(varying) == 1 and (slope := scope.signs.direction(bound, varying[0])):
+        part, direction = varying[0], slope
+    operation = "max" if largest == (direction > 0) else "min"
+    return bound.xreplace({part: Atom(index.over(operation, scope.tree(part)))})
+
+
+class _End(NamedTuple):
+    value: Node
+    closed: bool
+
+
+def intersection(supports: Iterable[Support], scope: Scope) -> Support:
+    supports = list(supports) or [REAL]
+    lows = [_End(part, s.low_closed) for s in supports for part in _arguments(s.low, "max")]
+    highs = [_End(part, s.high_closed) for s in supports for part in _arguments(s.high, "min")]
+    low, high = _tightest(lows, "max", scope), _tightest(highs, "min", scope)
+    discrete = any(support.discrete for support in supports)
+    return Support(low.value, high.value, discrete, low.closed, high.closed)
+
+
+def _tightest(ends: list[_End], extreme: str, scope: Scope) -> _End:
+    def beats(one: _End, other: _End) -> bool:
+        relation = ">=" if extreme == "max" else "<="
+        return bool(scope.signs.decide(compare(one.value, relation, other.value)))
+
+    kept: list[_End] = []
+    for end in [end for end in ends if end.value not in (INFINITY, MINUS_INFINITY)] or ends[:1]:
+        if not any(beats(other, end) for other in kept):
+            kept = [other for other in kept if not beats(end, other)] + [end]
+    if len(kept) == 1:
+        return kept[0]
+    return _End(call(extreme, *(end.value for end in kept)), any(end.closed for end in kept))

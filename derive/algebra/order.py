@@ -1,0 +1,131 @@
+"""SymPy back to trees, in the order of a slide: data, prior, number."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from enum import IntEnum
+from fractions import Fraction
+from typing import TypeGuard
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from derive.algebra.symbols import names_in, tree_of
+from derive.notation.build import add, call, div, mul, neg, number, power
+from derive.notation.tree import INFINITY, ONE, PI, Const, Name, Node, Over
+
+
+class Role(IntEnum):
+    """Where a name's terms stand in a sum."""
+
+    SIZE = 0
+    DATA = 1
+    LIKELIHOOD = 2
+    UNKNOWN = 3
+    PRIOR = 4
+    NUMBER = 5
+
+
+_CONSTANTS = {S.Pi: PI, S.Exp1: Const("e"), S.Infinity: INFINITY, -S.Infinity: neg(INFINITY)}
+_FUNCTIONS = {"gamma": "Gamma", "Abs": "abs"}
+_PLACE_IN_PRODUCT = {Role.SIZE: 1, Role.UNKNOWN: 4, Role.DATA: 5}
+
+
+def looks_negative(expr: Expr) -> bool:
+    return all(term.as_coeff_Mul()[0].is_negative for term in sympy.Add.make_args(expr))
+
+
+def is_sum(node: Node) -> TypeGuard[Over]:
+    """Whether it is a sum over the sample, which reads best at the end of a product."""
+    return isinstance(node, Over) and node.operation == "sum" and node.low == ONE
+
+
+class Order:
+    """Writes expressions for one model, whose names it knows in order of appearance."""
+
+    def __init__(self, roles: Mapping[Name, Role], decimals: bool = False) -> None:
+        self.roles = roles
+        self.decimals = decimals
+        self._places = {name: place for place, name in enumerate(roles)}
+
+    def tree(self, expr: Expr) -> Node:
+        if expr.is_Symbol:
+            return tree_of(expr)
+        if expr.is_Number or expr in _CONSTANTS:
+            return _CONSTANTS.get(expr) or self._number(expr)
+        if expr.is_Add:
+            if looks_negative(expr):
+                return neg(self.tree(-expr))
+            terms = self._terms(expr)
+            first = next(term for term in terms if not looks_negative(term))
+            return add(*map(self.tree, [first, *(term for term in terms if term is not first)]))
+        if expr.is_Mul or expr.is_Pow:
+            return self._product(expr)
+        name = type(expr).__name__
+        if name == "polygamma" and expr.args[0] in (0, 1):
+            return call("trigamma" if expr.args[0] else "digamma", self.tree(expr.args[1]))
+        arguments = [self._facing_forward(expr.args[0])] if name == "Abs" else expr.args
+        return call(_FUNCTIONS.get(name, name), *map(self.tree, arguments))
+
+    def _number(self, value: Expr) -> Node:
+        if value.is_Float:
+            return number(Decimal(str(value)))
+        if self.decimals and value.q > 1 and 10**9 % value.q == 0:
+            return number(Decimal(f"{value.p * (10**9 // value.q)}e-9").normalize())
+        return number(Fraction(value.p, value.q))
+
+    def _key(self, symbol: Symbol) -> tuple[Role, int, str]:
+        inside = names_in(symbol)
+        ranked = [(self.roles.get(n, Role.PRIOR), self._places.get(n, 999)) for n in inside]
+        if any(role == Role.DATA for role, _ in ranked):
+            ranked = [rank for rank in ranked if rank[0] == Role.DATA]
+        return (*min(ranked, default=(Role.NUMBER, 0)), symbol.name)
+
+    def _terms(self, total: Expr) -> list[Expr]:
+        def key(term: Expr) -> tuple[object, ...]:
+            ranks = sorted(map(self._key, term.free_symbols)) or [(Role.NUMBER, 0, "")]
+            role = max(ranks[0][0], Role.DATA)
+            return (role, looks_negative(term), ranks, -len(term.args))
+
+        return sorted(total.args, key=key)
+
+    def _facing_forward(self, expr: Expr) -> Expr:
+        """`x - theta` for `theta - x`, where the sign does not matter."""
+        return -expr if expr.is_Add and looks_negative(self._terms(expr)[0]) else expr
+
+    def _factor_key(self, pair: tuple[Expr, Expr]) -> tuple[object, ...]:
+        base, _ = pair
+        ranks = sorted(map(self._key, base.free_symbols))
+        if not ranks:
+            return (0, ranks, not base.is_Number)
+        if not base.is_Symbol:
+            return (3 if base.is_Add else 6, ranks, False)
+        return (7 if is_sum(tree_of(base)) else _PLACE_IN_PRODUCT.get(ranks[0][0], 2), ranks, False)
+
+    def _product(self, expr: Expr) -> Node:
+        coefficient, rest = expr.as_coeff_mul()
+        pairs = [factor.args if factor.is_Pow else (factor, S.One) for factor in rest]
+        for place, (base, exponent) in enumerate(pairs):
+            if not (base.is_Add and exponent.is_Integer):
+                continue
+            if exponent.is_even:
+                pairs[place] = (self._facing_forward(base), exponent)
+            elif looks_negative(base) or (coefficient < 0 and any(map(looks_negative, base.args))):
+                pairs[place], coefficient = (-base, exponent), -coefficient
+        top: list[Node] = []
+        bottom: list[Node] = []
+        for base, exponent in sorted(pairs, key=self._factor_key):
+            below = exponent.is_Number and exponent < 0
+            (bottom if below else top).append(self._power(base, -exponent if below else exponent))
+        above, under = number(abs(coefficient.p)), number(coefficient.q)
+        if top and is_sum(top[-1]) and not bottom:
+            size = mul(div(mul(above, *top[:-1]), under), top[-1])
+        elif self.decimals and coefficient.q > 2 and top:
+            size = div(mul(self._number(abs(coefficient)), *top), mul(*bottom))
+        else:
+            size = div(mul(above, *top), mul(under, *bottom))
+        return neg(size) if coefficient < 0 else size
+
+    def _power(self, base: Expr, exponent: Expr) -> Node:
+        if exponent == S.Half:
+            return call("sqrt", self.tree(base))
+        return power(self.tree(base), ONE if exponent == 1 else self.tree(exponent))

@@ -1,0 +1,146 @@
+"""The small rewrites that the engine needs, each far cheaper than `simplify` or `solve`."""
+
+import sympy
+from sympy import Add, Expr, Mul, S, Symbol
+
+LARGEST_EXPANSION = 200
+"""Nodes. Beyond this an expanded form is never the shorter one, and is slow to make."""
+
+
+def length(expr: Expr, in_fraction: bool = False) -> int:
+    """Roughly the ink that an expression takes. Fractions inside fractions count heavily."""
+    if expr.is_Atom:
+        return 1 + (4 if in_fraction and expr.is_Rational and expr.q > 1 else 0)
+    divides = any(_is_reciprocal(factor) for factor in Mul.make_args(expr))
+    inside = sum(length(part, in_fraction or divides) for part in expr.args if part != -1)
+    return inside + (4 if in_fraction and _is_reciprocal(expr) and expr.base.is_Atom else 0)
+
+
+def _is_reciprocal(expr: Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp.is_Number and expr.exp < 0)
+
+
+def multiply_out(expr: Expr) -> Expr:
+    """Expand products and small whole powers of sums, and nothing inside a function."""
+    if expr.is_Add:
+        return Add(*map(multiply_out, expr.args))
+    if expr.is_Mul:
+        factors = [multiply_out(factor) for factor in expr.args]
+    elif expr.is_Pow and expr.base.is_Add and expr.exp.is_Integer and 1 < expr.exp <= 4:
+        factors = [multiply_out(expr.base)] * int(expr.exp)
+    else:
+        return expr
+    if not any(factor.is_Add for factor in factors):
+        return expr
+    product = S.One
+    for factor in factors:
+        product = Add(*(a * b for a in Add.make_args(product) for b in Add.make_args(factor)))
+    return product
+
+
+def common_factor(total: Expr) -> tuple[Expr, Expr]:
+    """A sum as what all its terms share, times the rest."""
+    content, total = total.primitive()
+    powers = [
+        dict(factor.as_base_exp() for factor in Mul.make_args(term) if not factor.is_Number)
+        for term in Add.make_args(total)
+    ]
+    shared = S.One
+    for base, exponent in powers[0].items():
+        exponents = [term.get(base, S.Zero) for term in powers]
+        if all(value.is_Rational and value > 0 for value in exponents):
+            shared *= base ** min(exponents)
+        elif all(value == exponent for value in exponents):
+            shared *= base**exponent
+    return content * shared, Add(*(term / shared for term in Add.make_args(total)))
+
+
+def one_fraction(expr: Expr) -> Expr:
+    """Over one bar, with each sum multiplied out if that is shorter, and its factor taken out."""
+    top, bottom = expr.as_numer_denom()
+    numbers, factors = S.One, []
+    for side, sign in ((top, 1), (bottom, -1)):
+        for factor in Mul.make_args(side):
+            base, exponent = factor.as_base_exp()
+            if not (base.is_Add and exponent.is_Integer):
+                factors.append(factor**sign)
+                continue
+            shared, rest = common_factor(_shorter(base))
+            if rest.could_extract_minus_sign():
+                shared, rest = -shared, -rest
+            numbers *= shared ** (sign * exponent)
+            factors.append(rest ** (sign * exponent))
+    return Mul(numbers, *factors)
+
+
+def _shorter(expr: Expr) -> Expr:
+    if length(expr) > LARGEST_EXPANSION:
+        return expr
+    return min(multiply_out(expr), expr, key=length)
+
+
+def tidy(expr: Expr) -> Expr:
+    """The shortest of a few equal forms."""
+    if expr.is_Atom or not any(part.is_Add for part in sympy.preorder_traversal(expr)):
+        return expr
+    forms = [expr, _shorter(expr)]
+    if any(_is_reciprocal(part) for part in sympy.preorder_traversal(expr)):
+        forms.append(one_fraction(expr))
+    return min(forms, key=length)
+
+
+def simplest(expr: Expr) -> Expr:
+    """As `tidy`, but also tries to factor, which takes milliseconds."""
+    tidied = tidy(expr)
+    if tidied.is_Atom or length(tidied) > LARGEST_EXPANSION:
+        return tidied
+    return min(tidied, sympy.factor(tidied), key=length)
+
+
+def is_zero(expr: Expr) -> bool:
+    """True only if the expression is zero for all values."""
+    return expr == 0 or (not expr.is_Atom and multiply_out(expr.as_numer_denom()[0]) == 0)
+
+
+def linear_in(expr: Expr, symbol: Symbol) -> tuple[Expr, Expr] | None:
+    """The slope and the intercept, if the expression is linear in the symbol."""
+    if expr == symbol:
+        return S.One, S.Zero
+    if symbol not in expr.free_symbols:
+        return S.Zero, expr
+    if expr.is_Add:
+        parts = [linear_in(term, symbol) for term in expr.args]
+        if all(parts):
+            slopes, intercepts = zip(*filter(None, parts), strict=True)
+            return Add(*slopes), Add(*intercepts)
+    elif expr.is_Mul:
+        inner = [factor for factor in expr.args if symbol in factor.free_symbols]
+        if len(inner) == 1 and (line := linear_in(inner[0], symbol)):
+            rest = Mul(*(factor for factor in expr.args if factor is not inner[0]))
+            return rest * line[0], rest * line[1]
+    return None
+
+
+def isolate(left: Expr, right: Expr, symbol: Symbol) -> Expr | None:
+    """Solve `left = right` by undoing one operation at a time. Roots taken are the positive."""
+    if left == symbol:
+        return right
+    inner = [part for part in left.args if symbol in part.free_symbols]
+    if len(inner) != 1:
+        line = linear_in(multiply_out((left - right).as_numer_denom()[0]), symbol)
+        return -line[1] / line[0] if line and line[0] != 0 else None
+    rest = [part for part in left.args if part is not inner[0]]
+    if left.is_Add:
+        right = right - Add(*rest)
+    elif left.is_Mul:
+        right = right / Mul(*rest)
+    elif left.is_Pow:
+        is_base = inner[0] is left.base
+        right = right ** (1 / left.exp) if is_base else sympy.log(right) / sympy.log(left.base)
+    elif isinstance(left, sympy.exp):
+        right = sympy.log(right)
+    elif isinstance(left, sympy.log):
+        right = sympy.exp(right)
+    else:
+        return None
+    return None if right.has(S.ComplexInfinity, S.NaN) else isolate(inner[0], right, symbol)
