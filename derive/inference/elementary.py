@@ -1,0 +1,109 @@
+"""Kernels that a first course in calculus integrates: powers, exponentials and polynomials."""
+
+from typing import NamedTuple
+
+import sympy
+from sympy import Expr, S
+
+from derive.algebra.convert import to_sympy
+from derive.algebra.kernel import Kernel
+from derive.algebra.rewrite import linear_in, tidy
+from derive.algebra.scope import Scope
+from derive.algebra.symbols import symbol_for
+from derive.notation.build import call, compare, div, mul, power, sub
+from derive.notation.support import Support
+from derive.notation.tree import INFINITY, MINUS_INFINITY, ONE, ZERO, Compare, Node
+
+HIGHEST_DEGREE = 300
+HIGHEST_SYMBOLIC_DEGREE = 8
+
+
+class Antiderivative(NamedTuple):
+    function: Node
+    integral: Node
+    conditions: tuple[Compare, ...] = ()
+
+
+def antiderivative(kernel: Kernel, support: Support, scope: Scope) -> Antiderivative | None:
+    if kernel.others or kernel.squares or support.discrete:
+        return None
+    symbol = symbol_for(kernel.variable)
+    if not kernel.powers and list(kernel.exponent) == [symbol]:
+        return _of_exponential(kernel.exponent[symbol], symbol, support, scope)
+    if kernel.exponent or INFINITY in support or MINUS_INFINITY in support:
+        return None
+    if is_polynomial(kernel):
+        return _of_polynomial(kernel, support, scope)
+    ((base, exponent), *more) = kernel.powers.items()
+    line = None if more else linear_in(base, symbol)
+    return _of_power(base, line[0], exponent, symbol, support, scope) if line else None
+
+
+def is_polynomial(kernel: Kernel) -> bool:
+    symbol, powers = symbol_for(kernel.variable), kernel.powers.items()
+    if kernel.others or kernel.squares or kernel.exponent:
+        return False
+    if not all(k.is_Integer and k > 0 and base.is_polynomial(symbol) for base, k in powers):
+        return False
+    is_numeric = all(base.free_symbols == {symbol} for base in kernel.powers)
+    degree = sum(k * sympy.degree(base, symbol) for base, k in powers)
+    return bool(degree <= (HIGHEST_DEGREE if is_numeric else HIGHEST_SYMBOLIC_DEGREE))
+
+
+def _of_polynomial(kernel: Kernel, support: Support, scope: Scope) -> Antiderivative:
+    symbol = symbol_for(kernel.variable)
+    product = sympy.Poly(1, symbol)
+    for base, exponent in kernel.powers.items():
+        product *= sympy.Poly(base, symbol) ** int(exponent)
+    function = product.integrate().as_expr()
+    high, low = (function.xreplace({symbol: to_sympy(end)}) for end in (support.high, support.low))
+    return Antiderivative(scope.tree(function), scope.tree(tidy(high - low)))
+
+
+def _of_exponential(
+    rate: Expr, symbol: Expr, support: Support, scope: Scope
+) -> Antiderivative | None:
+    if INFINITY in support or MINUS_INFINITY in support:
+        return None
+
+    def at(place: Expr) -> Node:
+        return call("exp", scope.tree(rate * place)) if place != 0 else ONE
+
+    high, low = at(to_sympy(support.high)), at(to_sympy(support.low))
+    return _difference(at(symbol), high, low, rate, scope)
+
+
+def _of_power(
+    base: Expr, slope: Expr, exponent: Expr, symbol: Expr, support: Support, scope: Scope
+) -> Antiderivative | None:
+    high, low = (
+        tidy(base.xreplace({symbol: to_sympy(end)})) for end in (support.high, support.low)
+    )
+    raised = tidy(exponent + 1)
+    if raised == 0:
+        if high == 0 or low == 0:
+            return None
+        function = scope.tree(sympy.log(base) / slope)
+        return Antiderivative(function, scope.tree(sympy.log(high / low) / slope))
+
+    def at(place: Expr) -> Node:
+        return ZERO if place == 0 else power(scope.tree(place), scope.tree(raised))
+
+    found = _difference(at(base), at(high), at(low), raised * slope, scope)
+    if found and (high == 0 or low == 0):
+        doubts = scope.in_doubt([compare(scope.tree(raised), ">", ZERO)])
+        return None if doubts is None else found._replace(conditions=tuple(doubts))
+    return found
+
+
+def _difference(
+    top: Node, high: Node, low: Node, divisor: Expr, scope: Scope
+) -> Antiderivative | None:
+    """top/divisor between the ends, turned so that the divisor is positive where that is known."""
+    sign = S.NegativeOne if scope.signs.not_negative(-divisor) else S.One
+    bottom = scope.tree(sign * divisor)
+    doubts = scope.in_doubt([compare(bottom, "!=", ZERO)])
+    if doubts is None:
+        return None
+    gap = sub(high, low) if sign == 1 else sub(low, high)
+    return Antiderivative(div(mul(scope.tree(sign), top), bottom), div(gap, bottom), tuple(doubts))

@@ -1,0 +1,152 @@
+"""Reads a family's parameters off a kernel. All it knows of a family is its density."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import permutations
+from typing import NamedTuple
+
+from sympy import Expr, S, Symbol
+
+from derive.algebra.collect import collect
+from derive.algebra.convert import to_sympy
+from derive.algebra.equations import Equation, solve_in_turn
+from derive.algebra.kernel import Kernel
+from derive.algebra.order import Role
+from derive.algebra.product import Product
+from derive.algebra.rewrite import is_zero, tidy
+from derive.algebra.scope import Scope
+from derive.algebra.shapes import Term, shapes
+from derive.families.family import Family, Form
+from derive.families.member import Member, X
+from derive.families.registry import all_families
+from derive.notation.build import compare, mul
+from derive.notation.support import Support
+from derive.notation.tree import Compare, Name, Node, walk
+
+LONGEST_PARAMETER = 40
+"""Nodes. A longer parameter gets a letter of its own."""
+
+
+class Match(NamedTuple):
+    """constant * kernel is the member's density."""
+
+    member: Member
+    constant: Node
+    truncated: bool
+    conditions: tuple[Compare, ...]
+    """What the parameters must satisfy, and are not proved to."""
+
+
+class _Template(NamedTuple):
+    member: Member
+    symbols: tuple[Symbol, ...]
+    constant: Node
+    terms: list[Term]
+
+
+@cache
+def _template(family_name: str, form_number: int) -> _Template:
+    family = next(family for family in all_families() if family.name == family_name)
+    form = family.forms[form_number]
+    # The mark keeps a family's own letters apart from the model's.
+    letters = {key: Name(key + "#") for key in form.parameters}
+    member = Member(family, form, letters)
+    ranges = {letters[key]: allowed for key, allowed in form.parameters.items()}
+    scope = Scope(dict.fromkeys(ranges, Role.PRIOR) | {X: Role.DATA}, ranges | {X: member.support})
+    constant, kernel = collect(member.density(X), X, scope)
+    symbols = tuple(Symbol(letter.name) for letter in letters.values())
+    return _Template(member, symbols, mul(*constant.factors(scope)), shapes(kernel, scope))
+
+
+def match(
+    kernel: Kernel, support: Support, family: Family, form: Form, scope: Scope
+) -> Match | None:
+    """The member whose density, on this support or a wider one, has this kernel."""
+    if kernel.others or family.discrete != support.discrete:
+        return None
+    template = _template(family.name, family.forms.index(form))
+    terms = shapes(kernel, scope)
+    for partners in _pairings(terms, template.terms):
+        if found := _read_off(terms, partners, template, support, scope):
+            return found
+    return None
+
+
+def _pairings(terms: list[Term], wanted: list[Term]) -> Iterator[tuple[Term, ...]]:
+    """Each way to give every term a partner of the same shape."""
+    for partners in permutations(wanted, len(terms)):
+        if all(term.shape == other.shape for term, other in zip(terms, partners, strict=True)):
+            yield partners
+
+
+def _read_off(
+    terms: list[Term],
+    partners: tuple[Term, ...],
+    template: _Template,
+    support: Support,
+    scope: Scope,
+) -> Match | None:
+    pairs = list(zip(terms, partners, strict=True))
+    equations: list[Equation] = [
+        (t.coefficient, S.Zero) for t in template.terms if t not in partners
+    ]
+    for term, partner in pairs:
+        equations += zip(partner.inner, term.inner, strict=True)
+        equations.append((partner.coefficient, term.coefficient))
+    solved = solve_in_turn(equations, template.symbols, scope)
+    if solved is None:
+        return None
+    truncated = _fit_support(template, solved, support, scope)
+    if truncated is None or len(solved) < len(template.symbols):
+        return None
+    blank = template.member
+    arguments = {
+        key: scope.tree(solved[symbol])
+        for key, symbol in zip(blank.arguments, template.symbols, strict=True)
+    }
+    doubts = scope.in_doubt(blank._replace(arguments=arguments).conditions)
+    counts = [solved[Symbol(key + "#")] for key, r in blank.form.parameters.items() if r.discrete]
+    if doubts is None or not all(map(scope.signs.whole, counts)):
+        return None
+    arguments = {key: _short(key, value, blank.form, scope) for key, value in arguments.items()}
+    letters = {letter: arguments[key] for key, letter in blank.arguments.items()}
+    rescaled = Product.of(
+        (scope.tree(tidy(partner.scale.xreplace(solved) / term.scale)), term.coefficient)
+        for term, partner in pairs
+    )
+    constant = mul(scope.fill(template.constant, letters), *rescaled.factors(scope))
+    return Match(blank._replace(arguments=arguments), constant, truncated, tuple(doubts))
+
+
+def _fit_support(
+    template: _Template, solved: dict[Symbol, Expr], support: Support, scope: Scope
+) -> bool | None:
+    """Whether the support is narrower than the family's; None if it is not inside it.
+
+    Parameters that only the support fixes are added to `solved`.
+    """
+    own, truncated = template.member.support, False
+    for end, wanted, inside in ((own.low, support.low, ">="), (own.high, support.high, "<=")):
+        left, right = to_sympy(end).xreplace(solved), to_sympy(wanted)
+        if left.free_symbols & set(template.symbols):
+            found = (
+                None
+                if right.is_infinite
+                else solve_in_turn([(left, right)], template.symbols, scope)
+            )
+            if found is None:
+                return None
+            solved |= found
+        elif left != right and not (left.is_finite is not False and is_zero(left - right)):
+            if not (
+                left.is_infinite or scope.signs.decide(compare(wanted, inside, scope.tree(left)))
+            ):
+                return None
+            truncated = True
+    return truncated
+
+
+def _short(key: str, value: Node, form: Form, scope: Scope) -> Node:
+    if sum(1 for _ in walk(value)) <= LONGEST_PARAMETER:
+        return value
+    return scope.tree(scope.define("ABCD", value, form.parameters[key]))

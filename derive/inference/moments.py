@@ -1,0 +1,118 @@
+"""Expectations under a normalised kernel, as formulas."""
+
+from typing import NamedTuple
+
+from derive.algebra.cancel import cancelled
+from derive.algebra.collect import collect
+from derive.algebra.convert import to_sympy
+from derive.algebra.order import Role
+from derive.algebra.rewrite import linear_in, tidy
+from derive.algebra.scope import Scope
+from derive.algebra.symbols import symbol_for
+from derive.families.member import Member
+from derive.inference.normalise import Changed, Normalised, exactly, normalise, over_support
+from derive.notation.build import add, div, fill, mul, neg, power, sub
+from derive.notation.tree import INFINITY, MINUS_INFINITY, ONE, TWO, ZERO, Compare, Node
+
+
+class Moment(NamedTuple):
+    """A value, the formula that it came from, and when it holds."""
+
+    value: Node
+    formula: Node | None = None
+    conditions: tuple[Compare, ...] = ()
+
+
+def from_family(found: Normalised, which: str, scope: Scope) -> Moment | None:
+    """The family's `mean`, `variance` or `mode`, also after a shift and a change of scale."""
+    if isinstance(found.route, Changed):
+        change, inner = found.route
+        line = linear_in(to_sympy(change.inverse), symbol_for(change.letter))
+        if not line or not (moment := from_family(inner, which, change.scope)):
+            return None
+        if which == "variance":
+            formula = mul(scope.tree(line[0] ** 2), moment.value)
+        else:
+            formula = fill(change.inverse, {change.letter: moment.value})
+        return Moment(scope.tidied(formula), formula, moment.conditions)
+    return of_member(found.whole_member, which, scope) if found.whole_member else None
+
+
+def of_member(member: Member, which: str, scope: Scope) -> Moment | None:
+    if not (declared := member.moment(which)):
+        return None
+    condition = declared.condition
+    doubts = scope.in_doubt([condition] if isinstance(condition, Compare) else [])
+    if doubts is None:
+        return None
+    value = scope.tree(tidy(to_sympy(scope.unfold(declared.value))))
+    return Moment(value, declared.value, tuple(doubts))
+
+
+def lacks(found: Normalised, which: str, scope: Scope) -> bool:
+    """Whether its family has no such moment at these parameters."""
+    if isinstance(found.route, Changed):
+        change, inner = found.route
+        is_linear = linear_in(to_sympy(change.inverse), symbol_for(change.letter))
+        return bool(is_linear) and lacks(inner, which, change.scope)
+    member = found.whole_member
+    return bool(
+        member and which not in member.family.no_formula and not from_family(found, which, scope)
+    )
+
+
+def expectation(body: Node, found: Normalised, scope: Scope) -> Moment:
+    """Integrate the body times the kernel, as one more kernel."""
+    unknown = found.kernel.variable
+    scope = scope.with_name(unknown, Role.UNKNOWN, found.support)
+    constant, more = collect(body, unknown, scope)
+    whole = exactly(normalise(found.kernel.times(more), found.support, scope), scope)
+    if whole.route is None:
+        return Moment(
+            div(over_support(mul(body, found.shown), unknown, found.support), found.integral)
+        )
+    formula = div(mul(*constant.factors(scope), whole.integral), found.integral)
+    doubts = tuple(c for c in whole.conditions if c not in found.conditions)
+    return Moment(cancelled(formula, scope), formula, doubts)
+
+
+def mean(found: Normalised, scope: Scope) -> Moment:
+    if known := from_family(found, "mean", scope):
+        return known
+    if parts := _by_parts(found, scope):
+        centre, spread, first, _ = parts
+        return Moment(add(centre, mul(spread, first)))
+    return expectation(found.kernel.variable, found, scope)
+
+
+def variance(found: Normalised, scope: Scope) -> Moment:
+    if known := from_family(found, "variance", scope):
+        return known
+    if parts := _by_parts(found, scope):
+        _, spread, first, second = parts
+        return Moment(sub(mul(spread, add(ONE, second)), power(mul(spread, first), TWO)))
+    first_moment = mean(found, scope)
+    second_moment = expectation(power(found.kernel.variable, TWO), found, scope)
+    conditions = dict.fromkeys(first_moment.conditions + second_moment.conditions)
+    return Moment(sub(second_moment.value, power(first_moment.value, TWO)), None, tuple(conditions))
+
+
+def _by_parts(found: Normalised, scope: Scope) -> tuple[Node, Node, Node, Node] | None:
+    """For a truncated normal density f with centre c: c, its spread, and f and (x - c) f at
+    the lower end less the same at the upper, which are what integration by parts leaves."""
+    kernel, unknown = found.kernel, found.kernel.variable
+    symbol = symbol_for(unknown)
+    slope = tidy(kernel.log().diff(symbol))
+    line = linear_in(slope, symbol) if found.member and not kernel.powers else None
+    if not line or line[0] == 0 or found.support.discrete:
+        return None
+    centre, spread = scope.tree(tidy(-line[1] / line[0])), scope.tree(tidy(-1 / line[0]))
+
+    def at_ends(body: Node) -> Node:
+        low, high = (
+            ZERO if end in (INFINITY, MINUS_INFINITY) else scope.fill(body, {unknown: end})
+            for end in found.support[:2]
+        )
+        return div(add(low, neg(high)), found.integral)
+
+    return centre, spread, at_ends(found.shown), at_ends(mul(sub(unknown, centre), found.shown))

@@ -1,0 +1,97 @@
+"""The posterior at the user's values, worked out afresh where the general formulas fall short."""
+
+from collections.abc import Sequence
+
+from derive.algebra.collect import collect
+from derive.algebra.order import Role
+from derive.algebra.product import reciprocal
+from derive.algebra.squares import completed
+from derive.errors import NoAnswer
+from derive.inference.likelihood import Observation, likelihood_of
+from derive.inference.naming import Preference
+from derive.inference.normalise import Normalised, exactly, is_elementary, normalise
+from derive.inference.results import Numbers, inexact
+from derive.inference.update import Component, Posterior, conditions, update
+from derive.notation.build import compare, folded, mul
+from derive.notation.plain import plain
+from derive.notation.support import Support
+from derive.notation.tree import INFINITY, MINUS_INFINITY, ZERO, Node, names
+from derive.numerics.evaluate import Undefined
+from derive.numerics.measure import Divergent, Measure
+
+
+def particular(general: Posterior, numbers: Numbers) -> Posterior:
+    """Components that the data rule out are left with a share of zero."""
+    if _is_degenerate(general, numbers):
+        observations = [Observation(numbers.put_in(general.likelihood.product), ())]
+        likelihood = likelihood_of(observations, general.unknown, general.scope)
+        pieces = [component.piece for component in general.components]
+        general = update(pieces, likelihood, general.unknown, general.scope)
+    components = tuple(_component(c, general, numbers) for c in general.components)
+    return general._replace(components=components)
+
+
+def _is_degenerate(general: Posterior, numbers: Numbers) -> bool:
+    """An empty sample has no mean, and regressors that are all zero give no slope."""
+    sizes = [o.index.size for o in general.likelihood.observations if o.index]
+    weights = [general.scope.tree(c.square.weight) for c in general.likelihood.completions]
+    return bool(numbers.values) and any(
+        numbers.holds(compare(divisor, ">", ZERO)) is False for divisor in sizes + weights
+    )
+
+
+def _component(component: Component, general: Posterior, numbers: Numbers) -> Component:
+    piece, _, updated = component
+    if not updated:
+        return component
+    old, unknown = updated.normalised, general.unknown
+    failed = [c for c in conditions(component, general.scope) if numbers.holds(c) is False]
+    if old.whole_member and not failed:
+        return component
+    support = old.support.with_ends(numbers.put_in)
+    if is_empty(support, numbers):
+        return Component(piece._replace(support=Support(ZERO, ZERO)), ZERO)
+    shown = folded(numbers.put_in(old.shown))
+    if set(names(shown) + names(support.low) + names(support.high)) - {unknown} and not failed:
+        return component
+    scope = general.scope.with_name(unknown, Role.UNKNOWN, support)
+    (constant, kernel), _ = completed(collect(shown, unknown, scope), scope)
+    new = exactly(
+        normalise(kernel, support, scope, Preference(piece.member, kernel, support)), scope
+    )
+    if not is_elementary(new.integral) or any(numbers.holds(c) is False for c in new.conditions):
+        new = _by_quadrature(new, numbers, failed)
+    own = updated.own.times(constant)
+    updated = updated._replace(constant=updated.constant.times(constant), own=own, normalised=new)
+    return Component(piece, mul(*own.factors(scope), new.integral), updated)
+
+
+def is_empty(support: Support, numbers: Numbers) -> bool:
+    if INFINITY in support or MINUS_INFINITY in support:
+        return False
+    return (
+        numbers.holds(compare(support.low, "<=" if support.discrete else "<", support.high))
+        is False
+    )
+
+
+def _by_quadrature(found: Normalised, numbers: Numbers, failed: Sequence[Node]) -> Normalised:
+    unknown, weight = found.kernel.variable, numbers.put_in(found.shown)
+    if set(names(weight) + names(found.support.low) + names(found.support.high)) - {unknown}:
+        return found
+    try:
+        measure = Measure(weight, unknown, found.support)
+        total = inexact(measure.total)
+    except Divergent as error:
+        need = f" It is proper only if {plain(numbers.scope.unfold(failed[0]))}." if failed else ""
+        raise NoAnswer(
+            f"With these data the posterior is improper: {error}{need}"
+            f" Give {unknown.name} a proper prior, or more data."
+        ) from None
+    except Undefined as error:
+        raise NoAnswer(
+            f"The posterior has no closed form, and quadrature failed: {error}"
+        ) from None
+    return found._replace(
+        integral=total, constant=reciprocal(total), conditions=(), measure=measure
+    )

@@ -1,0 +1,128 @@
+"""A distribution as weighted points and densities, with its pdf, cdf and moments as formulas."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from derive.errors import NoAnswer
+from derive.inference import moments
+from derive.inference.normalise import Normalised, is_elementary, over_support
+from derive.inference.results import Numbers, inexact, numerically
+from derive.notation.build import add, call, compare, fill, mul, power, sub
+from derive.notation.plain import plain
+from derive.notation.support import Support
+from derive.notation.tree import INFINITY, ONE, TWO, ZERO, Cases, Name, Node
+from derive.numerics.measure import Measure
+
+
+class Part(NamedTuple):
+    weight: Node
+    what: Node | Normalised
+
+
+class Parts:
+    def __init__(self, variable: Name, parts: Sequence[Part], numbers: Numbers) -> None:
+        self.variable, self.parts, self.numbers = variable, parts, numbers
+        self.points = [(weight, what) for weight, what in parts if isinstance(what, Node)]
+        self.densities = [(weight, what) for weight, what in parts if not isinstance(what, Node)]
+        self._measures: dict[int, Measure] = {}
+
+    @property
+    def only(self) -> Normalised | None:
+        return self.densities[0][1] if len(self.parts) == len(self.densities) == 1 else None
+
+    @cached_property
+    def mean(self) -> Node:
+        return add(*(mul(weight, self._moment(what, "mean")) for weight, what in self.parts))
+
+    @cached_property
+    def variance(self) -> Node:
+        if len(self.parts) == 1:
+            return self._moment(self.parts[0].what, "variance")
+        centre = self.numbers.worked_out(self.mean)
+
+        def about_the_mean(what: Node | Normalised) -> Node:
+            distance = sub(self._moment(what, "mean"), centre)
+            return add(self._moment(what, "variance"), power(distance, TWO))
+
+        return add(*(mul(weight, about_the_mean(what)) for weight, what in self.parts))
+
+    def _moment(self, what: Node | Normalised, which: str) -> Node:
+        if isinstance(what, Node):
+            return what if which == "mean" else ZERO
+        numbers, absent = self.numbers, f"The {which} of {self.variable.name} does not exist"
+        if moments.lacks(what, which, numbers.scope):
+            raise NoAnswer(f"{absent}: the distribution's tail is too heavy.")
+        if what.measure is None:
+            moment = getattr(moments, which)(what, numbers.scope)
+            failed = [c for c in moment.conditions if numbers.holds(c) is False]
+            if failed and what.whole_member:
+                raise NoAnswer(f"{absent}: that needs {plain(numbers.scope.unfold(failed[0]))}.")
+            if not failed and (is_elementary(moment.value) or numbers.missing(moment.value)):
+                return moment.value
+        measure = self.measure(what)
+        with numerically(f"The {which} of {self.variable.name}"):
+            is_mean = which == "mean"
+            return inexact(measure.expectation(self.variable) if is_mean else measure.variance())
+
+    def pdf(self, at: Node) -> Node:
+        """At a point that has mass, a continuous density beside it counts for nothing."""
+        hits = [compare(at, "=", point) for _, point in self.points]
+        masses = [
+            mul(w, call("indicator", hit)) for (w, _), hit in zip(self.points, hits, strict=True)
+        ]
+        is_hit = any(self.numbers.holds(hit) for hit in hits)
+        densities = (
+            mul(
+                weight,
+                inside(found.support, at, fill(found.density, {self.variable: at}), self.numbers),
+            )
+            for weight, found in self.densities
+            if found.support.discrete or not is_hit
+        )
+        return add(*masses, *densities)
+
+    def cdf(self, at: Node) -> Node:
+        masses = (mul(w, call("indicator", compare(point, "<=", at))) for w, point in self.points)
+        return add(*masses, *(mul(w, self._below(found, at)) for w, found in self.densities))
+
+    def _below(self, found: Normalised, at: Node) -> Node:
+        numbers, support = self.numbers, found.support
+        if not (numbers.missing(at) or self._needs(found)):
+            with numerically("The cdf"):
+                return inexact(self.measure(found).cdf(numbers.value(at)))
+        top = call("floor", at) if support.discrete else at
+        formula = found.whole_member.cdf(top) if found.whole_member else None
+        formula = formula or over_support(found.density, self.variable, support._replace(high=top))
+        rising = Support(support.low, support.high, low_closed=True)
+        beyond = call("indicator", compare(at, ">=", support.high))
+        return add(
+            inside(rising, at, formula, numbers), ZERO if support.high == INFINITY else beyond
+        )
+
+    def _needs(self, found: Normalised) -> list[Name]:
+        missing = self.numbers.missing(add(found.shown, found.support.low, found.support.high))
+        return [name for name in missing if name != self.variable]
+
+    def measure(self, found: Normalised) -> Measure:
+        if missing := self._needs(found):
+            raise NoAnswer(f"This needs a value for {', '.join(name.name for name in missing)}.")
+        if id(found) not in self._measures:
+            put_in = self.numbers.put_in
+            self._measures[id(found)] = found.measure or Measure(
+                put_in(found.shown), self.variable, found.support.with_ends(put_in)
+            )
+        return self._measures[id(found)]
+
+
+def inside(support: Support, at: Node, formula: Node, numbers: Numbers) -> Node:
+    """The formula where the value is in the support, and 0 elsewhere."""
+    condition = support.condition(at)
+    if support.discrete and numbers.holds(compare(at, "=", call("floor", at))) is False:
+        return ZERO
+    verdict = True if condition is None else numbers.holds(condition)
+    if verdict is None and condition is not None:
+        verdict = numbers.scope.signs.decide(condition)
+        if verdict is None:
+            return Cases((formula,), (condition,))
+    return mul(formula, ONE if verdict else ZERO)

@@ -1,0 +1,94 @@
+"""A prior as weighted pieces, each a density on a support or a single point."""
+
+from typing import NamedTuple
+
+from derive.algebra.collect import collect
+from derive.algebra.order import Role
+from derive.algebra.scope import Scope
+from derive.errors import ModelError
+from derive.families.member import Member
+from derive.families.wrappers import Custom, Flat, Mixture, Source, Table, Truncated
+from derive.inference.densities import density_of
+from derive.inference.naming import Preference
+from derive.inference.normalise import Normalised, normalise
+from derive.notation.build import mul, sub
+from derive.notation.support import Support
+from derive.notation.tree import ONE, ZERO, Name, Node, names
+from derive.numerics.evaluate import Undefined, evaluate
+from derive.numerics.measure import Divergent
+
+
+class Piece(NamedTuple):
+    weight: Node
+    density: Node
+    support: Support
+    member: Member | None = None
+    """The member that it is, or is a truncation of."""
+    proper: bool = True
+    """False where the density is known only up to a constant."""
+    normalised: Normalised | None = None
+    """How its constant was found, where the user gave none."""
+
+    @property
+    def point(self) -> Node | None:
+        return self.support.low if self.support.low == self.support.high else None
+
+
+def point_mass(weight: Node, value: Node) -> Piece:
+    return Piece(weight, ONE, Support(value, value, low_closed=True, high_closed=True))
+
+
+def pieces_of(source: Source, unknown: Name, scope: Scope) -> list[Piece]:
+    match source:
+        case Member() if source.support[:3] == (ZERO, ONE, True):
+            chance = scope.tidied(source.density(ONE))
+            return [point_mass(chance, ONE), point_mass(sub(ONE, chance), ZERO)]
+        case Member():
+            return [Piece(ONE, source.density(unknown), source.support, source)]
+        case Table(values, probabilities):
+            return list(map(point_mass, probabilities, values))
+        case Mixture(weights, components):
+            return [
+                piece._replace(weight=mul(weight, piece.weight))
+                for weight, component in zip(weights, components, strict=True)
+                for piece in pieces_of(component, unknown, scope)
+            ]
+        case Custom(_, _, support, True):
+            return [Piece(ONE, density_of(source, unknown, scope), support)]
+        case Custom(_, _, support, _):
+            return [up_to_a_constant(density_of(source, unknown, scope), support, unknown, scope)]
+        case Truncated(whole, support):
+            member = whole if isinstance(whole, Member) else None
+            density = density_of(whole, unknown, scope)
+            is_proper = isinstance(whole, Member) or whole.normalised
+            return [up_to_a_constant(density, support, unknown, scope, member, is_proper)]
+        case Flat(support):
+            return [up_to_a_constant(ONE, support, unknown, scope)]
+    raise ModelError(f"The prior of {unknown.name} depends on another unknown.")
+
+
+def up_to_a_constant(
+    formula: Node,
+    support: Support,
+    unknown: Name,
+    scope: Scope,
+    member: Member | None = None,
+    is_proper: bool = False,
+) -> Piece:
+    """The density that is proportional to a formula, or the formula itself if there is none."""
+    inner = scope.with_name(unknown, Role.UNKNOWN, support)
+    kernel = collect(formula, unknown, inner).kernel
+    found = normalise(kernel, support, inner, Preference(member, kernel, support))
+    if is_proper or (found.route and not found.conditions) or _converges(found):
+        return Piece(ONE, found.density, support, found.member, normalised=found)
+    return Piece(ONE, formula, support, proper=False)
+
+
+def _converges(found: Normalised) -> bool:
+    """Whether an integral with no constants in it is finite."""
+    if names(found.integral):
+        return False
+    try:
+        return bool(evaluate(found.integral) > 0)
+    except (Divergent, Undefined):
+        return False

@@ -1,0 +1,148 @@
+"""From a formula to what the user is given: the values put in, exactly where that can be done."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
+
+import sympy
+from sympy import Expr
+
+from derive.algebra.convert import DIGITS
+from derive.algebra.export import export
+from derive.algebra.scope import Scope
+from derive.errors import NoAnswer
+from derive.families.member import Member
+from derive.families.registry import member_of
+from derive.inference.normalise import is_elementary, over_support
+from derive.model.values import Values
+from derive.notation.build import folded, mul, number
+from derive.notation.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    ZERO,
+    Call,
+    Law,
+    Name,
+    Node,
+    Num,
+    map_children,
+    names,
+    walk,
+)
+from derive.numerics.evaluate import evaluate, extended, truth
+from derive.numerics.precise import Divergent, Real, Undefined, mp
+
+QUADRATURE_DIGITS = 15
+LONGEST_FRACTION = 24
+
+
+def spelled_out(node: Node) -> Node:
+    """The tree with each `cdf(Law, at)` written as a formula or an integral."""
+    node = map_children(node, spelled_out)
+    match node:
+        case Call("cdf", (Law() as law, at)):
+            member, letter = member_of(law), Name("s'")
+            up_to = member.support._replace(high=at)
+            return member.cdf(at) or over_support(member.density(letter), letter, up_to)
+    return node
+
+
+def settled(node: Node) -> Node:
+    """The tree with each indicator, maximum and minimum of numbers decided."""
+    node = map_children(node, settled)
+    match node:
+        case Call("indicator", (condition,)) if not names(condition):
+            return ONE if truth(condition) else ZERO
+        case Call("max" | "min" as function, arguments) if not names(node):
+            return (max if function == "max" else min)(arguments, key=extended)
+    return mul(*node.factors) if ZERO in getattr(node, "factors", ()) else node
+
+
+def inexact(value: Real) -> Node:
+    """A computed number. Its length marks it as one that nobody typed."""
+    return decimal_tree(
+        Decimal(mp.nstr(value, DIGITS, strip_zeros=False, min_fixed=0, max_fixed=0))
+    )
+
+
+def decimal_tree(value: Decimal) -> Node:
+    return number(value) if value.is_finite() else INFINITY if value > 0 else MINUS_INFINITY
+
+
+@contextmanager
+def numerically(subject: str) -> Iterator[None]:
+    """Says why a number could not be computed."""
+    try:
+        yield
+    except Divergent:
+        raise NoAnswer(f"{subject} does not exist: its integral diverges.") from None
+    except Undefined as error:
+        raise NoAnswer(f"{subject} cannot be worked out at these values. {error}") from None
+
+
+def is_inexact(node: Node) -> bool:
+    return any(
+        isinstance(part, Num)
+        and (digits := part.value.as_tuple()).exponent
+        and len(digits.digits) == DIGITS
+        for part in walk(node)
+    )
+
+
+class Numbers:
+    """Puts a model's values into formulas."""
+
+    def __init__(self, values: Values, scope: Scope) -> None:
+        self.values, self.scope = values, scope
+
+    def put_in(self, node: Node) -> Node:
+        node = spelled_out(self.scope.unfold(node))
+        return settled(self.values.put_in(node, exact=True) if self.values else node)
+
+    def missing(self, node: Node) -> list[Name]:
+        return names(self.put_in(node))
+
+    def holds(self, condition: Node) -> bool | None:
+        """None where the values do not decide it."""
+        condition = self.put_in(condition)
+        try:
+            return None if names(condition) else truth(condition)
+        except Undefined:
+            return False
+
+    def value(self, node: Node) -> Real:
+        node = self.put_in(node)
+        if missing := names(node):
+            raise NoAnswer(f"This needs a number for {', '.join(name.name for name in missing)}.")
+        with numerically("This"):
+            return evaluate(node)
+
+    def exact(self, node: Node) -> Node | None:
+        """The value as a fraction, where it is one of a size that can be read."""
+        node = self.put_in(node)
+        if names(node) or is_inexact(node) or not is_elementary(node):
+            return None
+        value = export(folded(node))
+        is_short = value.is_Rational and max(abs(value.p), value.q) < 10**LONGEST_FRACTION
+        return number(Fraction(value.p, value.q)) if is_short else None
+
+    def worked_out(self, node: Node) -> Node:
+        """One number where the values fix it, and otherwise the formula."""
+        if self.missing(node):
+            return node
+        return self.exact(node) or inexact(self.value(node))
+
+    def member(self, member: Member) -> Member:
+        """The member with its parameters worked out as far as the values allow."""
+        arguments = member.arguments.items()
+        return member._replace(
+            arguments={k: self.scope.tidied(self.put_in(v)) for k, v in arguments}
+        )
+
+    def result(self, node: Node) -> Expr:
+        node = self.put_in(node)
+        if not names(node) and (is_inexact(node) or not is_elementary(node)):
+            return sympy.Float(self.value(node), QUADRATURE_DIGITS)
+        return export(folded(node) if self.values else node)

@@ -1,0 +1,118 @@
+"""All that follows from a model with one unknown: in general, and at the values given."""
+
+from functools import cached_property
+
+from derive.errors import DataError, ModelError, NoAnswer
+from derive.inference.distribution import Distribution
+from derive.inference.likelihood import likelihood_of, observe
+from derive.inference.normalise import Expanded
+from derive.inference.particular import particular
+from derive.inference.parts import Part, Parts
+from derive.inference.prior import pieces_of
+from derive.inference.results import Numbers
+from derive.inference.scope import scope_of
+from derive.inference.update import Posterior, update
+from derive.model.model import Model
+from derive.notation.build import add, compare, div
+from derive.notation.plain import plain
+from derive.notation.tree import ONE, ZERO, Node, Over, names, walk
+
+
+class Solution:
+    def __init__(self, model: Model) -> None:
+        if len(model.unknowns) != 1:
+            listed = ", ".join(variable.name.name for variable in model.unknowns)
+            raise ModelError(
+                f"This model has several unknowns ({listed}), and derive solves for one."
+                " Give the others values in place of priors."
+            )
+        self.model, self.prior = model, model.unknowns[0]
+        self.scope = scope_of(model)
+        self.numbers = Numbers(model.values, self.scope)
+        unknown = self.prior.name
+        observations = [observe(variable, unknown, self.scope) for variable in model.observed]
+        likelihood = likelihood_of(observations, unknown, self.scope)
+        pieces = pieces_of(self.prior.source, unknown, self.scope)
+        self.general = update(pieces, likelihood, unknown, self.scope)
+        self._require_enough_summaries()
+        self.particular = particular(self.general, self.numbers)
+        self.parts = parts_of(self.particular, self.numbers)
+
+    @cached_property
+    def posterior(self) -> Distribution:
+        return Distribution(self.parts, self._family)
+
+    @cached_property
+    def formulas_apply(self) -> bool:
+        """Whether the values meet the conditions of the general formulas."""
+        is_same = self.particular.likelihood is self.general.likelihood
+        return is_same and all(self.numbers.holds(c) is not False for c in self.general.conditions)
+
+    @property
+    def _family(self) -> str | None:
+        name = family_of(self.general) if self.formulas_apply else None
+        name = name or family_of(self.particular)
+        route = self.parts.only.route if self.parts.only else None
+        if not name and isinstance(route, Expanded) and any(v.event for v in self.model.observed):
+            weights = (self.numbers.holds(compare(c, ">", ZERO)) for c in route.coefficients)
+            return "Mixture" if all(weights) else None
+        return name
+
+    @property
+    def marginal(self) -> Node:
+        if not self.general.has_proper_prior:
+            raise NoAnswer("m(x) does not exist, because the prior is improper.")
+        if unfixed := self._unfixed(self.particular.marginal):
+            raise NoAnswer(
+                f"m(x) depends on {plain(unfixed)}, which the summaries do not fix."
+                " Give the observations themselves."
+            )
+        return self.particular.marginal
+
+    def _unfixed(self, node: Node) -> Over | None:
+        """A statistic that is still open although its sample is known by summaries."""
+        values = self.model.values
+        summarised = {name for left, _ in values.summaries for name in names(left) if name.index}
+        if not summarised:
+            return None
+        statistics = (part for part in walk(self.numbers.put_in(node)) if isinstance(part, Over))
+        return next((part for part in statistics if summarised & set(names(part))), None)
+
+    def _require_enough_summaries(self) -> None:
+        likelihood = self.general.likelihood
+        needed = add(likelihood.collected.kernel.tree(self.scope), *likelihood.bounds[:2])
+        if self.model.values.summaries and (unfixed := self._unfixed(needed)):
+            raise DataError(
+                f"The posterior depends on {plain(unfixed)}, which the summaries do not fix."
+                " Give that, with the sample's size, or give the observations themselves."
+            )
+
+
+def parts_of(posterior: Posterior, numbers: Numbers) -> Parts:
+    """The posterior's weighted parts, without those that the data rule out."""
+    components = posterior.components
+    shares = [ONE] if posterior.only else list(map(numbers.worked_out, posterior.shares))
+    kept = [(share, c) for share, c in zip(shares, components, strict=True) if share != ZERO]
+    if not kept:
+        raise DataError(
+            f"These data are impossible for every value of {posterior.unknown.name} that the"
+            " prior allows. Check the data, or widen the prior."
+        )
+    total = numbers.worked_out(add(*shares)) if len(kept) > 1 else kept[0][0]
+    parts = [
+        Part(
+            ONE if len(kept) == 1 else numbers.worked_out(div(share, total)),
+            component.updated.normalised if component.updated else component.piece.support.low,
+        )
+        for share, component in kept
+    ]
+    return Parts(posterior.unknown, parts, numbers)
+
+
+def family_of(posterior: Posterior) -> str | None:
+    if not posterior.only:
+        return "Table" if posterior.is_table else "Mixture"
+    found = posterior.only.normalised
+    if found.member is None:
+        return None
+    return ("Truncated " if found.is_truncated else "") + found.member.family.name
