@@ -1,0 +1,18 @@
+"""Bayesian derivations, step by step, from a likelihood and a prior."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from derive.errors import DeriveError
+
+if TYPE_CHECKING:
+    from derive.api import Derivation, solve
+
+__all__ = ["Derivation", "DeriveError", "solve"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `derive --help` never waits for SymPy.
+    if name in __all__:
+        return getattr(import_module("derive.api"), name)
+    raise AttributeError(f"module 'derive' has no attribute {name!r}")

@@ -1,0 +1,115 @@
+"""Names the posterior, says when it holds, and says whether the prior is conjugate."""
+
+from derive.algebra.scope import Scope
+from derive.families.member import Member
+from derive.inference.matching import match
+from derive.inference.normalise import Changed, Normalised
+from derive.inference.update import Updated
+from derive.lesson.cast import Cast
+from derive.lesson.steps import Block, Words
+from derive.lesson.writing import chain, distributed, listed, say, words
+from derive.notation.tree import Node, Quantity
+
+
+def caveats(cast: Cast, found: Normalised) -> list[Block]:
+    if found.route is None:
+        kind = "sum" if found.support.discrete else "integral"
+        text = (
+            f"No closed form was found for this {kind}: the kernel is not that of a known family,"
+            f" even after a change of variable. The {kind} stands, and with values it is computed"
+            " numerically."
+        )
+        if not cast.general.has_proper_prior:
+            text += " The posterior is proper exactly when it is finite."
+        return [say(text)]
+    conditions = listed(cast.general.conditions)
+    if cast.general.has_proper_prior:
+        return [say("This holds provided that {}.", conditions)] if conditions else []
+    if not conditions:
+        return [say("The total is always finite, so the posterior is proper.")]
+    if found.whole_member:
+        return [say("The total is finite, and the posterior proper, exactly when {}.", conditions)]
+    return [say("This holds, and the posterior is proper, provided that {}.", conditions)]
+
+
+def written_out(member: Member, scope: Scope) -> Member:
+    """The member with short names replaced, where that leaves it readable."""
+    arguments = member.arguments.items()
+    whole = {key: scope.unfold(value) for key, value in arguments}
+    return member._replace(
+        arguments={k: v if v == member.arguments[k] else scope.tidied(v) for k, v in whole.items()}
+    )
+
+
+def parameterisation(member: Member) -> Words:
+    """Says which parameters the arguments are."""
+    spoken = {"var": "variance", "sd": "standard deviation", "df": "degrees of freedom"}
+    keys = [spoken.get(key, key) for key in member.form.parameters]
+    if member.form.option:
+        return words(", counting {}", member.form.option[1])
+    if len(member.family.forms) == 1 and "shape" not in keys:
+        return ()
+    return words(", by its {}", listed(keys))
+
+
+def described(found: Normalised, subject: Quantity, scope: Scope) -> list[Block]:
+    """What a normalised kernel is called, if anything."""
+    if isinstance(found.route, Changed):
+        change, inner = found.route
+        if not inner.whole_member:
+            return _truncated(inner, change.function, scope)
+        return [
+            say(
+                "This is a known family after a change of variable{}:",
+                parameterisation(inner.whole_member),
+            ),
+            chain(
+                Quantity("", (change.function,), subject.given),
+                distributed(written_out(inner.whole_member, scope).law),
+            ),
+        ]
+    if member := found.whole_member:
+        return [
+            say("That is the {} distribution{}:", member.family.name, parameterisation(member)),
+            chain(subject, distributed(written_out(member, scope).law)),
+        ]
+    return _truncated(found, found.kernel.variable, scope)
+
+
+def _truncated(found: Normalised, variable: Node, scope: Scope) -> list[Block]:
+    if not found.member or not (condition := found.support.condition(variable)):
+        return []
+    text = "So {} has the distribution {}{}, truncated to {}."
+    return [say(text, variable, found.member.law, parameterisation(found.member), condition)]
+
+
+def named(cast: Cast, updated: Updated) -> list[Block]:
+    return [*described(updated.normalised, cast.given_data, cast.scope), *_conjugacy(cast, updated)]
+
+
+def _conjugacy(cast: Cast, updated: Updated) -> list[Block]:
+    piece, found = cast.general.components[0].piece, updated.normalised
+    if not piece.proper:
+        return []
+    member, was_cut = found.member, bool(piece.normalised and piece.normalised.is_truncated)
+    if member is None:
+        return (
+            [say("The posterior is not in the prior's family, so the prior is not conjugate.")]
+            if piece.member
+            else []
+        )
+    name = ("truncated " if found.is_truncated else "") + member.family.name
+    if piece.member and piece.member.family is member.family and was_cut == found.is_truncated:
+        return [say("The prior and the posterior are both {}, so the prior is conjugate.", name)]
+    prior = match(updated.prior.kernel, piece.support, member.family, member.form, cast.scope)
+    if prior and not prior.conditions and not prior.truncated and not found.is_truncated:
+        return [
+            say("The prior belongs to the same family, so it is conjugate:"),
+            chain(Quantity("", (cast.unknown,)), distributed(prior.member.law)),
+        ]
+    if piece.member:
+        text = (
+            "The prior is {} and the posterior is {}, so the prior's own family is not conjugate."
+        )
+        return [say(text, piece.member.family.name, name)]
+    return []

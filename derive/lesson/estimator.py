@@ -1,0 +1,69 @@
+"""The Bayes estimator and the posterior variance."""
+
+from derive.algebra.convert import to_sympy
+from derive.inference import moments
+from derive.inference.moments import Moment
+from derive.inference.normalise import Normalised
+from derive.inference.shrinkage import shrinkage
+from derive.lesson import weighted
+from derive.lesson.cast import Cast
+from derive.lesson.steps import Block, Line, Section
+from derive.lesson.writing import chain, defined, equals, say
+from derive.notation.build import power, sub
+from derive.notation.tree import TWO, Quantity, walk
+
+LONGEST_WORKING = 120
+"""Nodes. A longer unsimplified formula hides more than it shows."""
+
+
+def sections(cast: Cast, found: Normalised) -> list[Section]:
+    scope, title = cast.scope, "The Bayes estimator"
+    if moments.lacks(found, "mean", scope):
+        text = "The posterior has no mean, so there is no Bayes estimator under squared error loss."
+        return [Section(title, (say(text),))]
+    if found.member and "mean" in found.member.family.no_formula:
+        text = "The Bayes estimator is the posterior mean, which has no closed form in this family."
+        return [Section(title, (say(text),))]
+    mean = moments.mean(found, scope)
+    blocks = [
+        say(
+            "Under squared error loss, the Bayes estimator of {} is the posterior mean:",
+            cast.unknown,
+        ),
+        chain(
+            cast.estimator,
+            defined(cast.of_posterior("E")),
+            *_working(mean, found, "mean"),
+            where=mean.conditions,
+        ),
+        *_variance(cast, found),
+    ]
+    linear = shrinkage(cast.general, to_sympy(mean.value)) if found.whole_member else None
+    return [
+        Section(title, tuple(blocks)),
+        *(weighted.sections(cast, linear, mean) if linear else ()),
+    ]
+
+
+def _working(moment: Moment, found: Normalised, which: str) -> list[Line]:
+    reason = ""
+    if member := found.whole_member:
+        reason = f"the {which} of the {member.family.name} distribution"
+    elif moment.formula:
+        reason = "integrate as before"
+    if moment.formula is None or sum(1 for _ in walk(moment.formula)) > LONGEST_WORKING:
+        return [equals(moment.value, reason)]
+    return [equals(moment.formula, reason), equals(moment.value)]
+
+
+def _variance(cast: Cast, found: Normalised) -> list[Block]:
+    if moments.lacks(found, "variance", cast.scope):
+        return [say("The posterior variance is infinite.")]
+    left = cast.of_posterior("Var")
+    if variance := moments.from_family(found, "variance", cast.scope):
+        lines = _working(variance, found, "variance")
+        return [say("The posterior variance is"), chain(left, *lines, where=variance.conditions)]
+    second = Quantity("E", (power(cast.unknown, TWO),), cast.data)
+    variance = moments.variance(found, cast.scope)
+    lines = [equals(sub(second, power(cast.estimator, TWO))), equals(variance.value)]
+    return [say("The posterior variance is"), chain(left, *lines, where=variance.conditions)]

@@ -1,0 +1,56 @@
+"""The lines that take a formula to a number: the values put in, exact, and then decimal."""
+
+from decimal import Decimal
+
+from derive.inference.normalise import is_elementary
+from derive.inference.results import Numbers, is_inexact
+from derive.lesson.steps import Line
+from derive.lesson.writing import equals
+from derive.notation.build import number, rational
+from derive.notation.tree import Node, walk
+from derive.numerics.precise import Real, mp
+
+LONGEST_PUT_IN = 90
+"""Nodes. Beyond this, the line with the numbers put in is left out."""
+AFTER_A_FRACTION, USUAL, BY_QUADRATURE = 4, 6, 8
+"""Significant digits."""
+
+
+def rounded(value: Real, digits: int) -> Node:
+    return number(
+        Decimal(
+            mp.nstr(value, digits, strip_zeros=False, min_fixed=-5, max_fixed=digits)
+            .rstrip(".")
+            .replace(".e", "e")
+        )
+    )
+
+
+def as_decimal(exact: Node) -> Node:
+    """A fraction as a decimal, where that is short and exact."""
+    value = rational(exact)
+    if value is None or 10**USUAL % value.denominator:
+        return exact
+    return number(Decimal(value.numerator) / value.denominator)
+
+
+def is_readable(node: Node) -> bool:
+    return not is_inexact(node) and sum(1 for _ in walk(node)) <= LONGEST_PUT_IN
+
+
+def figures(formula: Node, numbers: Numbers, show_working: bool = True) -> list[Line]:
+    filled = numbers.put_in(formula)
+    lines = [equals(filled)] if show_working and is_readable(filled) else []
+    if numbers.missing(formula):
+        return lines
+    exact = numbers.exact(formula)
+    value = rational(exact) if exact else None
+    if exact is None or value is None:
+        digits = USUAL if is_elementary(filled) and not is_inexact(filled) else BY_QUADRATURE
+        return [*lines, Line("approx", rounded(numbers.value(formula), digits))]
+    lines.append(equals(exact))
+    if value.denominator == 1:
+        return lines
+    if as_decimal(exact) != exact:
+        return [*lines, equals(as_decimal(exact))]
+    return [*lines, Line("approx", rounded(numbers.value(exact), AFTER_A_FRACTION))]

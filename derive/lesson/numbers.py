@@ -1,0 +1,200 @@
+"""The derivation's results with the user's values put in."""
+
+from collections.abc import Callable
+from decimal import Decimal
+
+from derive.errors import NoAnswer
+from derive.inference import locating, sufficiency
+from derive.inference.normalise import Normalised
+from derive.lesson import conclusion
+from derive.lesson.cast import Cast
+from derive.lesson.figures import as_decimal, figures, is_readable, rounded
+from derive.lesson.integral import integral_lines, standing
+from derive.lesson.pieces import MOST_WRITTEN_OUT, updated_weights
+from derive.lesson.steps import Block, Line, Section
+from derive.lesson.writing import Piece, chain, defined, distributed, equals, listed, say, words
+from derive.notation.build import add, compare, div, folded, grouped, mul, number
+from derive.notation.tree import Name, Node, Num, Over, Quantity, Sample
+
+MOST_LISTED = 10
+
+
+def section(cast: Cast) -> Section:
+    solution = cast.solution
+    blocks = _given(cast)
+    if solution.general.is_table:
+        blocks += _table(cast)
+    elif solution.general.only:
+        blocks += _one_density(cast)
+    else:
+        blocks += _weights(cast)
+    return Section("With the values put in", tuple(blocks + _summaries(cast)), with_values=True)
+
+
+def _given(cast: Cast) -> list[Block]:
+    values, numbers = cast.model.values, cast.solution.numbers
+    stated: list[Piece] = [
+        compare(Name(name), "=", value) for name, value in values.scalars.items()
+    ]
+    stated += [compare(left, "=", right) for left, right in values.summaries]
+    for name, column in values.columns.items():
+        if 0 < len(column) <= MOST_LISTED:
+            entries = ", ".join(["{}"] * len(column))
+            stated.append(
+                words(f"the values {entries} of {{}}", *map(number, column), Sample(name))
+            )
+    blocks: list[Block] = [say("We are given {}.", listed(stated))]
+    if not cast.solution.formulas_apply:
+        return blocks
+    known = [left for left, _ in values.summaries]
+    for statistic in sufficiency.statistics(cast.general):
+        if (
+            isinstance(statistic, Over)
+            and statistic not in known
+            and not numbers.missing(statistic)
+        ):
+            blocks.append(chain(statistic, *figures(statistic, numbers)))
+    return blocks
+
+
+def _one_density(cast: Cast) -> list[Block]:
+    solution, numbers = cast.solution, cast.solution.numbers
+    general, found = solution.general.only, solution.parts.only
+    assert general and found
+    blocks: list[Block] = []
+    if not solution.formulas_apply:
+        blocks.append(
+            say("The general formulas do not cover these values, so we work with the numbers.")
+        )
+    if found is general.normalised:
+        return _member(cast, found) if found.whole_member else []
+    shown, where = numbers.put_in(found.shown), [found.support.condition(cast.unknown)]
+    if not is_readable(shown):
+        return [*blocks, say("The results below come from the posterior's kernel at these values.")]
+    blocks += [
+        say("The posterior's kernel becomes"),
+        chain(cast.posterior, Line("propto", shown), where=where),
+    ]
+    if found.measure:
+        total = figures(found.integral, numbers)
+        return [
+            *blocks,
+            say("Its total, by numerical quadrature, is"),
+            chain(standing(found._replace(shown=shown)), *total),
+        ]
+    if found.whole_member:
+        return blocks + _member(cast, found)
+    lines = integral_lines([], found)
+    if all(is_readable(line.expression) for line in lines):
+        blocks += [
+            say("Its total is"),
+            chain(standing(found), *lines, *figures(found.integral, numbers, False)),
+        ]
+    return blocks
+
+
+def _member(cast: Cast, found: Normalised) -> list[Block]:
+    """The posterior's law, with a letter for each parameter that is not a fraction."""
+    numbers, scope = cast.solution.numbers, cast.scope
+    assert found.member
+    member = conclusion.written_out(found.member, scope)
+    blocks: list[Block] = [say("The posterior is")]
+    arguments, letters = {}, iter(["a'", "b'", "c'"])
+    for key, value in member.arguments.items():
+        if numbers.missing(value):
+            filled = numbers.put_in(value)
+            arguments[key] = scope.tidied(filled) if is_readable(filled) else value
+        elif exact := numbers.exact(value):
+            arguments[key] = as_decimal(exact)
+        else:
+            arguments[key] = scope.free_name(next(letters))
+            blocks.insert(-1, chain(arguments[key], defined(value), *figures(value, numbers)))
+    if len(blocks) > 1:
+        blocks.insert(0, say("Work out the parameters:"))
+    filled = numbers.put_in(member.law)
+    working = distributed(filled) if is_readable(filled) and len(blocks) == 1 else None
+    return [
+        *blocks,
+        chain(cast.given_data, working, distributed(member._replace(arguments=arguments).law)),
+    ]
+
+
+def _table(cast: Cast) -> list[Block]:
+    solution, numbers = cast.solution, cast.solution.numbers
+    general, data = solution.general, _as_observed(cast)
+    values = [component.piece.support.low for component in general.components]
+    shares = [folded(numbers.put_in(grouped(c.share, c.piece.weight))) for c in general.components]
+    head = "f" if data == cast.data else "Pr"
+    joints = [
+        mul(Quantity(head, data, (compare(cast.unknown, "=", v),)), cast.chance(v)) for v in values
+    ]
+    total = add(*shares)
+    blocks: list[Block] = [say("Bayes' rule gives")]
+    for value, joint, share in zip(values, joints, shares, strict=True):
+        rule = equals(div(joint, add(*joints))) if len(values) <= MOST_WRITTEN_OUT else None
+        blocks.append(chain(cast.chance(value, *data), rule, *figures(div(share, total), numbers)))
+    if not numbers.missing(total):
+        rough = [
+            words("{} for {}", rounded(numbers.value(weight), 2), compare(cast.unknown, "=", point))
+            for weight, point in solution.parts.points
+        ]
+        blocks.append(say("To two digits, the posterior probability is {}.", listed(rough)))
+    return blocks
+
+
+def _as_observed(cast: Cast) -> tuple[Node, ...]:
+    """`x = 1` for `x`, where one count was observed."""
+    (variable, *more), scalars = cast.model.observed, cast.model.values.scalars
+    is_count = cast.scope.ranges[variable.name].discrete
+    if more or not is_count or variable.size or variable.name.name not in scalars:
+        return cast.data
+    return (compare(variable.name, "=", scalars[variable.name.name]),)
+
+
+def _weights(cast: Cast) -> list[Block]:
+    solution, numbers = cast.solution, cast.solution.numbers
+    shares = list(map(numbers.worked_out, solution.particular.shares))
+    if numbers.missing(add(*shares)) or not solution.formulas_apply:
+        return []
+    blocks: list[Block] = [say("The updated weights are")]
+    for name, share in zip(updated_weights(cast), shares, strict=True):
+        blocks.append(chain(name, *figures(div(share, add(*shares)), numbers, False)))
+    return blocks
+
+
+def _summaries(cast: Cast) -> list[Block]:
+    solution, parts = cast.solution, cast.solution.parts
+    is_plain = bool(parts.only and parts.only.whole_member)
+    asked: list[tuple[Node, Callable[[], Node]]] = [
+        (cast.marginal, lambda: solution.marginal),
+        (cast.of_posterior("E"), lambda: parts.mean),
+        (cast.of_posterior("Var"), lambda: parts.variance),
+    ]
+    if not solution.general.has_proper_prior:
+        del asked[0]
+    blocks: list[Block] = []
+    for left, formula in asked:
+        try:
+            lines = figures(formula(), solution.numbers, is_plain)
+        except NoAnswer as reason:
+            blocks.append(say("{}", reason.message))
+        else:
+            blocks += [chain(left, *lines)] if lines else []
+    return [say("From this,"), *blocks, *_interval(cast)] if blocks else []
+
+
+def _interval(cast: Cast) -> list[Block]:
+    parts, levels = cast.solution.parts, [Num(Decimal("0.025")), Num(Decimal("0.975"))]
+    if cast.general.is_table:
+        return []
+    try:
+        ends = [locating.quantile(parts, level) for level in levels]
+    except NoAnswer:
+        return []
+    return [
+        say("A central 95% credible interval runs between the quantiles"),
+        *(
+            chain(cast.of_posterior("quantile", level), *figures(end, parts.numbers, False))
+            for level, end in zip(levels, ends, strict=True)
+        ),
+    ]

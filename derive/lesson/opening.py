@@ -1,0 +1,46 @@
+"""States the model, and each name's role as it was read."""
+
+from derive.families.member import Member
+from derive.families.wrappers import Rows
+from derive.lesson.cast import Cast
+from derive.lesson.steps import Block, Prose, Section, Words
+from derive.lesson.writing import chain, distributed, listed, words
+from derive.model.model import Variable
+from derive.notation.build import compare
+from derive.notation.tree import Name, Node, Quantity
+
+
+def opening(cast: Cast) -> Section:
+    model = cast.model
+    observed = [_described(variable, cast.unknown) for variable in model.observed]
+    roles = words("We observe {}. The unknown is {}.", listed(observed), cast.unknown)
+    if len(model.observed) > 1:
+        roles += words(" Given {}, these are independent of one another.", cast.unknown)
+    sizes = [variable.size for variable in model.observed]
+    if constants := [name for name in model.constants if name not in sizes]:
+        verb = "constants {} are" if len(constants) > 1 else "constant {} is"
+        roles += words(f" The {verb} known.", listed(constants))
+    statements = [block for v in model.observed for block in _stated(v, (cast.unknown,))]
+    statements += _stated(cast.solution.prior, ())
+    return Section("The model", (Prose(roles), *map(Prose, model.notes), *statements))
+
+
+def _described(variable: Variable, unknown: Name) -> Words:
+    if variable.event and (event := variable.event.condition(variable.name)):
+        return words("only that {}", event)
+    if variable.size is None:
+        return words("one value {}", variable.name)
+    text = "a sample {} of size {}, independent given {}"
+    return words(text, variable.name, variable.size, unknown)
+
+
+def _stated(variable: Variable, given: tuple[Node, ...]) -> list[Block]:
+    """A distribution that has a name. Any other is stated by its density, further on."""
+    source = variable.source
+    if isinstance(source, Rows):
+        rows = zip(source.values, source.rows, strict=True)
+        conditions = ((compare(source.unknown, "=", value), row) for value, row in rows)
+        return [b for c, row in conditions for b in _stated(variable._replace(source=row), (c,))]
+    if isinstance(source, Member):
+        return [chain(Quantity("", (variable.name,), given), distributed(source.law))]
+    return []

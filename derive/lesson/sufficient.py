@@ -1,0 +1,161 @@
+"""The posterior given a sufficient statistic, and that it is the posterior given all the data."""
+
+from derive.algebra.collect import collect
+from derive.algebra.order import Role
+from derive.inference import sufficiency
+from derive.inference.sufficiency import Statistic
+from derive.inference.update import Updated
+from derive.lesson import ingredients
+from derive.lesson.cast import Cast
+from derive.lesson.proportional import dropping, from_the_kernel
+from derive.lesson.steps import Block, Section
+from derive.lesson.writing import chain, defined, distributed, equals, listed, proportional, say
+from derive.notation.build import call, div, grouped, mul
+from derive.notation.tree import Name, Node, Quantity
+
+
+def sections(cast: Cast, updated: Updated) -> list[Section]:
+    letter, capital = cast.scope.free_name("t", "s", "r"), cast.scope.free_name("T", "S", "R")
+    start = Section(
+        "The prior and the sampling distribution",
+        (*ingredients.prior(cast), *ingredients.sampling(cast)),
+    )
+    statistic = sufficiency.with_a_law(cast.model, cast.general, letter)
+    found = factorisation(cast)
+    if statistic:
+        found += _law(cast, statistic, capital)
+        body = _given_the_statistic(cast, updated, statistic, letter, capital)
+    else:
+        body = _from_the_factorisation(cast, updated)
+    return [
+        start,
+        Section("A sufficient statistic", tuple(found)),
+        Section("The posterior distribution", (*body, *from_the_kernel(cast, updated))),
+    ]
+
+
+def factorisation(cast: Cast) -> list[Block]:
+    likelihood = cast.general.likelihood
+    if not any(observation.index for observation in likelihood.observations):
+        return [
+            say(
+                "There is no sample to reduce: what was observed, {}, is its own sufficient statistic.",
+                listed(cast.data),
+            )
+        ]
+    statistics = sufficiency.statistics(cast.general)
+    if likelihood.collected.kernel.others or not statistics:
+        return [
+            say(
+                "The likelihood does not factor through a shorter summary here, so we use the sample itself, which is always sufficient."
+            )
+        ]
+    factors = call("bracket", cast.general.common), call("bracket", _kernel(cast))
+    return [
+        say("The sampling distribution is a product of two factors:"),
+        chain(
+            cast.likelihood,
+            equals(grouped(*factors)),
+            where=[]
+            if cast.general.is_table
+            else [cast.scope.ranges[cast.unknown].condition(cast.unknown)],
+        ),
+        say(
+            "The first is free of {}, and the second depends on the data only through {}."
+            " By the factorisation theorem, that is sufficient for {}.",
+            cast.unknown,
+            listed(statistics),
+            cast.unknown,
+        ),
+    ]
+
+
+def _kernel(cast: Cast) -> Node:
+    likelihood = cast.general.likelihood
+    return mul(likelihood.collected.kernel.tree(cast.scope), likelihood.indicator(cast.unknown))
+
+
+def _law(cast: Cast, statistic: Statistic, capital: Name) -> list[Block]:
+    given = (cast.unknown,)
+    blocks: list[Block] = [say("Take"), chain(capital, defined(statistic.definition))]
+    for variable, function, member in statistic.terms:
+        if function != variable.name:
+            blocks.append(say("By a change of variable, each term has the distribution"))
+            blocks.append(chain(Quantity("", (function,), given), distributed(member.law)))
+    if statistic.member:
+        blocks.append(say("The terms are independent, so"))
+        blocks.append(chain(Quantity("", (capital,), given), distributed(statistic.member.law)))
+    return blocks
+
+
+def _given_the_statistic(
+    cast: Cast, updated: Updated, statistic: Statistic, letter: Name, capital: Name
+) -> list[Block]:
+    piece = cast.general.components[0].piece
+    scope = cast.scope.with_name(letter, Role.DATA, statistic.support)
+    density, marginal = Quantity("f_T", (letter,), (cast.unknown,)), Quantity("f_T", (letter,))
+    posterior = Quantity("pi", (cast.unknown,), (letter,))
+    own = collect(statistic.density, cast.unknown, scope)
+    joint = own.times(updated.prior)
+    where = [updated.normalised.support.condition(cast.unknown)]
+    how = "" if statistic.member else ", from differentiating its cdf,"
+    rule = [proportional(mul(density, piece.density))]
+    if piece.proper:
+        rule = [
+            equals(div(mul(density, cast.prior), marginal), "Bayes' rule"),
+            proportional(mul(density, cast.prior), "{} is free of {}", marginal, cast.unknown),
+        ]
+    kernels = grouped(own.kernel.tree(scope), updated.prior.kernel.tree(scope))
+    return [
+        say("Write {} for the observed value of {}:", letter, capital),
+        chain(letter, defined(statistic.definition)),
+        say(f"Its distribution given {{}}{how} is", cast.unknown),
+        chain(
+            density, equals(statistic.density), where=[statistic.support.condition(letter), *where]
+        ),
+        say("The posterior given the statistic alone is"),
+        chain(
+            posterior,
+            *rule,
+            equals(grouped(call("bracket", statistic.density), piece.density)),
+            dropping(joint.constant.factors(scope), kernels, cast),
+            equals(joint.kernel.tree(scope), "collect the factors in {}", cast.unknown),
+            proportional(updated.joint.kernel.tree(scope), "write {} in terms of the data", letter),
+            proportional(
+                mul(cast.likelihood, piece.density), "the same kernel as from all the data"
+            ),
+            where=where,
+        ),
+        say("Two densities with the same kernel are equal:"),
+        chain(posterior, equals(cast.posterior), where=where),
+    ]
+
+
+def _from_the_factorisation(cast: Cast, updated: Updated) -> list[Block]:
+    scope, likelihood = cast.scope, cast.general.likelihood.collected
+    piece = cast.general.components[0].piece
+    kernel = likelihood.kernel.tree(scope)
+    is_reduced = (
+        any(o.index for o in cast.general.likelihood.observations) and not likelihood.kernel.others
+    )
+    lead = "The posterior is"
+    if is_reduced:
+        lead = (
+            "We do not need the statistic's distribution: by the factorisation, its density is the"
+            " second factor times something free of the unknown. So the posterior is the same"
+            " given the statistic as given all the data:"
+        )
+    return [
+        say(lead),
+        chain(
+            cast.posterior,
+            proportional(mul(cast.likelihood, piece.density)),
+            dropping(
+                updated.joint.constant.factors(scope),
+                grouped(kernel, updated.prior.kernel.tree(scope)),
+                cast,
+            ),
+            equals(updated.joint.kernel.tree(scope), "collect the factors in {}", cast.unknown),
+            where=[updated.normalised.support.condition(cast.unknown)],
+        ),
+    ]

@@ -1,0 +1,58 @@
+"""Builds sentences and displays."""
+
+from collections.abc import Iterable, Sequence
+
+from derive.lesson.steps import Chain, Line, Prose, Words
+from derive.notation.build import mul
+from derive.notation.tree import Mul, Node, map_children
+
+Piece = str | Node | Words
+
+
+def words(template: str, *pieces: Piece) -> Words:
+    """Text with a piece in place of each `{}`."""
+    first, *rest = template.split("{}")
+    parts: list[str | Node] = [first]
+    for piece, text in zip(pieces, rest, strict=True):
+        parts += [*(piece if isinstance(piece, tuple) else (piece,)), text]
+    return tuple(part for part in parts if part != "")
+
+
+def say(template: str, *pieces: Piece) -> Prose:
+    return Prose(words(template, *pieces))
+
+
+def listed(pieces: Sequence[Piece]) -> Words:
+    """`a, b and c`."""
+    blanks = ["{}"] * len(pieces)
+    return words(" and ".join(filter(None, [", ".join(blanks[:-1]), *blanks[-1:]])), *pieces)
+
+
+def equals(expression: Node, reason: str = "", *pieces: Piece) -> Line:
+    return Line("=", expression, words(reason, *pieces))
+
+
+def proportional(expression: Node, reason: str = "", *pieces: Piece) -> Line:
+    return Line("propto", expression, words(reason, *pieces))
+
+
+def defined(expression: Node) -> Line:
+    return Line(":=", expression)
+
+
+def distributed(law: Node, reason: str = "", *pieces: Piece) -> Line:
+    return Line("~", law, words(reason, *pieces))
+
+
+def chain(left: Node, *lines: Line | None, where: Iterable[Node | None] = ()) -> Chain:
+    """A display, without any line that only repeats the one before."""
+    kept: list[Line] = []
+    for line in filter(None, lines):
+        if not kept or _ungrouped(line.expression) != _ungrouped(kept[-1].expression):
+            kept.append(line)
+    return Chain(left, tuple(kept), tuple(filter(None, where)))
+
+
+def _ungrouped(node: Node) -> Node:
+    node = map_children(node, _ungrouped)
+    return mul(*node.factors) if isinstance(node, Mul) else node
