@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from derive.errors import ModelError
 from derive.families.wrappers import Custom, Flat, Jeffreys
-from derive.model.bounds import intersection, is_empty
+from derive.model.bounds import intersection, is_empty, on_integers
 from derive.model.linear import linear, order
 from derive.model.model import Model, Variable
 from derive.model.needs import Need, is_met
 from derive.model.ranges import Fact, allowed_range, facts, is_even, range_of
+from derive.model.sources import is_improper
 from derive.notation.build import terms_of
 from derive.notation.plain import plain
 from derive.notation.statements import Distributed
@@ -82,11 +83,17 @@ def on_allowed_range(
     constants: Collection[Name],
     statement: Distributed,
 ) -> Variable:
-    """Flat and Jeffreys take the range that the rest of the model allows."""
+    """Flat and Jeffreys take the range that the rest of the model allows.
+
+    A kernel keeps its own, but is on the whole numbers where the unknown must be one.
+    """
     name, source = unknown.name, unknown.source
-    if not isinstance(source, Flat | Jeffreys):
+    if not isinstance(source, Flat | Jeffreys | Custom) or not is_improper(source):
         return unknown
     allowed = allowed_range(name, needs, constants)
+    if isinstance(source, Custom):
+        own = on_integers(source.support) if allowed.discrete else source.support
+        return unknown._replace(source=source._replace(support=own))
     is_stated = source.support != REAL or any(
         n.what == "the model" and holds(n.node, name) for n in needs
     )

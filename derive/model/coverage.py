@@ -128,16 +128,22 @@ class _Search:
             return True
 
     def trials(
-        self, variables: Sequence[Variable], constants: Sequence[Name], setting: Trial, far: int
+        self,
+        variables: Sequence[Variable],
+        constants: Sequence[Name],
+        setting: Trial,
+        far: int,
+        run: int = 3,
     ) -> Iterator[Trial]:
         given = {name.name: self.given[name.name] for name in constants if name.name in self.given}
+        most = _MOST_TRIALS + run + sum(len(list(pieces(v.source))) for v in variables)
         for row in _extreme_rows(given):
-            yield from islice(_drawn(variables, setting | row, far), _MOST_TRIALS)
+            yield from islice(_drawn(variables, setting | row, far, run), most)
 
     def check_rows(self, rows: Rows, name: Name, span: Span) -> None:
         variables, constants = self.ancestry([rows.unknown])
         for setting in islice(self.settings(constants), 1):
-            for trial in self.trials(variables, constants, setting, 10**9):
+            for trial in self.trials(variables, constants, setting, 10**9, len(rows.values) + 1):
                 if not any(truth(compare(rows.unknown, "=", v), trial) for v in rows.values):
                     row = _shown([rows.unknown], trial)
                     raise ModelError(
@@ -157,17 +163,20 @@ def _extreme_rows(given: Trial) -> list[Trial]:
     ] or [given]
 
 
-def _drawn(variables: Sequence[Variable], trial: Trial, far: int) -> Iterator[Trial]:
+def _drawn(variables: Sequence[Variable], trial: Trial, far: int, run: int) -> Iterator[Trial]:
     if not variables:
         yield trial
         return
     for piece in pieces(variables[0].source):
-        for value in _values(piece, trial, far):
-            yield from _drawn(variables[1:], trial | {variables[0].name.name: value}, far)
+        for value in _values(piece, trial, far, run):
+            yield from _drawn(variables[1:], trial | {variables[0].name.name: value}, far, run)
 
 
-def _values(piece: Support | Node, trial: Trial, far: int) -> list[Real]:
-    """A few values of a range: plain ones first, then some close to its ends."""
+def _values(piece: Support | Node, trial: Trial, far: int, run: int = 3) -> list[Real]:
+    """A few values of a range: plain ones first, then some close to its ends.
+
+    `far` is how far to go along an endless range, and `run` how many whole numbers in a row.
+    """
     try:
         if not isinstance(piece, Support):
             return [evaluate(piece, trial)]
@@ -177,7 +186,8 @@ def _values(piece: Support | Node, trial: Trial, far: int) -> list[Real]:
     steps = [1, 0, 2, 3, 7, far] if piece.discrete else [0.5, 1.5, 0.001, 0.25, 7.5, far + 0.5]
     if not is_infinite(piece.low) and not is_infinite(piece.high):
         if piece.discrete:
-            return [v for v in (low, low + 1, low + 2, high - 1, high) if low <= v <= high]
+            values = (*(low + k for k in range(run)), high - 1, high)
+            return [value for value in values if low <= value <= high]
         return [
             low + (high - low) * t for t in (0.5, 0.75, 0.25, 0.37, 0.9999, 0.0001) if low < high
         ]

@@ -136,7 +136,8 @@ def _respelt(member: Member) -> str:
     law, forms = member.law, member.family.forms
     keys = [key if any(key not in f.parameters for f in forms) else "" for key in member.arguments]
     keywords = [old or new for old, new in zip(law.keywords, [*keys, ""], strict=False)]
-    parts = zip(keywords, map(plain, law.arguments), strict=True)
+    texts = [part.text if isinstance(part, Word) else plain(part) for part in law.arguments]
+    parts = zip(keywords, texts, strict=True)
     return f"{law.family}({', '.join(f'{key}={text}' if key else text for key, text in parts)})"
 
 

@@ -19,7 +19,7 @@ from derive.model.needs import (
     needs_from,
     needs_of,
 )
-from derive.model.ranges import facts, leftover, range_of
+from derive.model.ranges import Fact, facts, leftover, range_of
 from derive.model.script import read_script
 from derive.model.settling import settled_names
 from derive.model.sources import laws_in, members_in, source_of
@@ -59,6 +59,21 @@ def read_model(
         variables[name] = variable
 
     constants = [name for name in appearing if name not in groups]
+    model, needs, assumed = _with_ranges(variables, observed, constants, groups, conditions)
+    model = model._replace(notes=(*notes, *_variance_notes(members)))
+    model = with_guesses(bind(model, given), assumed)
+    check_priors(model, needs, {name: rows[0].span for name, rows in groups.items()})
+    return model
+
+
+def _with_ranges(
+    variables: Mapping[Name, Variable],
+    observed: Sequence[Name],
+    constants: Sequence[Name],
+    groups: roles.Groups,
+    conditions: Sequence[Compare],
+) -> tuple[Model, list[Need], list[Fact]]:
+    """The model with no values yet, what it requires, and the ranges that it only suggests."""
     needs = _needs(variables.values(), groups, conditions)
     densities = [density for v in variables.values() for density in densities_in(v.source)]
     assumed = guesses(needs, densities, groups)
@@ -75,11 +90,8 @@ def read_model(
         constants={name: range_of(name, forced) for name in constants},
         conditions=leftover(needs, constants),
         values=Values(),
-        notes=(*notes, *_variance_notes(members)),
     )
-    model = with_guesses(bind(model, given), assumed)
-    check_priors(model, needs, {name: rows[0].span for name, rows in groups.items()})
-    return model
+    return model, needs, assumed
 
 
 def _grouped(statements: Sequence[Distributed]) -> dict[Name, list[Distributed]]:

@@ -10,7 +10,6 @@ from derive.model.named import NAMED_MODELS, NamedModel
 from derive.model.sources import POINTS
 from derive.model.suggestions import suggestion
 from derive.model.values import Given
-from derive.notation import limits
 from derive.notation.lexer import tokenise
 from derive.notation.lines import Line, split_lines
 from derive.notation.statements import Assignment, Convention, Distributed, read_statements
@@ -34,7 +33,6 @@ def read_script(text: str, values: Mapping[str, object], convention: str | None)
     lines, defaults = _expanded(split_lines(tokenise(text)))
     families = {*spellings(), *POINTS, *VECTOR_FAMILIES}
     statements, targets = read_statements(lines, families, list(values))
-    limits.require(len(statements), limits.MAX_STATEMENTS, "statements")
     distributed = [s for s in statements if isinstance(s, Distributed)]
     if not distributed:
         raise ModelError(
@@ -76,9 +74,9 @@ def _named_model(line: Line) -> NamedModel | None:
     is_name = all(token.kind == "word" or token.text in ("-", "_") for token in line)
     if not is_name or line[0].text.lower() == "convention":
         return None
-    span = span_of(line)
+    span, spelling = span_of(line), plain_spelling("".join(token.text for token in line))
     for name, model in NAMED_MODELS.items():
-        if plain_spelling(name) == plain_spelling("".join(token.text for token in line)):
+        if plain_spelling(name) == spelling:
             return model
     raise ModelError(
         f"This is neither a statement nor a named model.{suggestion(span.text, NAMED_MODELS)} "

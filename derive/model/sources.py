@@ -177,7 +177,8 @@ def _truncated(source: Source, cuts: list[Compare], statement: Distributed) -> S
         inside = inside._replace(high=cut.high, high_closed=cut.high_closed)
     if is_empty(inside) or (inside.low == inside.high and not inside.discrete):
         raise _nothing_left(statement)
-    if not isinstance(source, Member) and is_improper(source):
+    # After a density that has no support of its own, a condition is that support.
+    if not isinstance(source, Member) and (is_improper(source) or own[:2] == REAL[:2]):
         return source._replace(support=inside)
     assert isinstance(source, Member | Custom)
     return source if inside[:2] == own[:2] else Truncated(source, inside)

@@ -73,7 +73,7 @@ class LawParser(Parser):
             if token.kind != "word" and token.text not in ("-", "_", "'") and not squared:
                 break
             spelt += token.text.lower() if token.text.isalnum() else ""
-            words = count if token.kind == "word" else words
+            words = count if token.kind == "word" or squared else words
             takes_arguments = after in ("(", "[", "{", "_") and token.text not in ("^", "_")
             if spelt in self.families and (takes_arguments or spelt in WITHOUT_ARGUMENTS):
                 known = count

@@ -83,7 +83,8 @@ def _usual(letter: str) -> str:
 
 
 def _scan(text: str, offset: int, typeset: bool) -> Iterator[tuple[str, str, int, int, str]]:
-    for found in _pattern(typeset).finditer(text):
+    for count, found in enumerate(_pattern(typeset).finditer(text)):
+        limits.require(count, limits.MAX_TOKENS, "symbols in one text")
         kind, word = found.lastgroup or "", found.group()
         place = (offset + found.start(), offset + found.end())
         if kind in ("font", "stack"):

@@ -8,8 +8,8 @@ from derive.errors import NotationError, Span
 from derive.notation.tree import Add, Call, Const, Div, Mul, Neg, Node, Num, Pow
 
 MAX_CHARACTERS = 20_000_000
-MAX_TOKENS = 50_000
-"""In one text. A long list of plain numbers counts as one."""
+MAX_TOKENS = 60_000
+"""In one text, with its spaces. A long list of plain numbers counts as one."""
 MAX_STATEMENTS = 200
 MAX_OPERANDS = 400
 """In one formula."""

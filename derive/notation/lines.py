@@ -1,5 +1,6 @@
 """Cuts a model's tokens into lines, and drops what is only decoration."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from derive.notation import limits
@@ -32,6 +33,8 @@ def _pieces(tokens: Sequence[Token]) -> list[tuple[Line, str]]:
     pieces: list[tuple[Line, str]] = []
     piece: Line = []
     for token in tokens:
+        if token.kind == "word":
+            limits.require(len(token.text), limits.MAX_WORD, "letters in a name", token.span)
         if token.text in (";", "\n"):
             pieces.append((piece, token.text))
             piece = []
@@ -69,18 +72,22 @@ def _without_independence(line: Line) -> Line:
     if not any(token.text == "~" for token in line):
         return line
     kept: Line = []
-    skip, is_sample = False, False
+    skip, marks = False, []
     for token, after in zip(line, [*(token.text for token in line[1:]), ""], strict=True):
         if skip:
             skip = False
         elif token.text.lower() in _INDEPENDENT:
-            is_sample |= token.text.lower() == "iid"
             skip = after == "."
             if kept and BRACKETS.get(kept[-1].text) == after:
                 kept.pop()
                 skip = True
             if kept and kept[-1].text in ("^", "_"):
                 kept.pop()
+            marks += [len(kept)] * (token.text.lower() == "iid")
         else:
             kept.append(token)
-    return [t._replace(kind="iid") if is_sample and t.text == "~" else t for t in kept]
+    tildes = [place for place, token in enumerate(kept) if token.text == "~"]
+    for mark in marks:
+        place = tildes[max(0, bisect_right(tildes, mark) - 1)]
+        kept[place] = kept[place]._replace(kind="iid")
+    return kept

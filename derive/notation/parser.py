@@ -7,12 +7,12 @@ from derive.notation import limits
 from derive.notation.functions import ALSO_LETTERS, ELEMENTARY, called, is_function
 from derive.notation.lexer import Token, tokenise
 from derive.notation.spellings import GREEK_NAMES
-from derive.notation.stream import BRACKETS, TokenStream
+from derive.notation.stream import BRACKETS
+from derive.notation.subscripts import ACCENTS, NameParser
 from derive.notation.tree import ONE, Add, Call, Compare, Const, Div, Mul, Name, Neg, Node, Num, Pow
 
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 CONSTANTS = {"pi": "pi", "e": "e"} | dict.fromkeys(("inf", "Inf", "infinity", "infty"), "inf")
-ACCENTS = (r"\hat", r"\bar", r"\tilde")
 KEYWORDS = ("and", "for", "in", "if", "where", "with")
 
 
@@ -21,7 +21,7 @@ def parse(text: str) -> Node:
     return Parser([token for token in tokenise(text) if token.kind != "newline"]).whole()
 
 
-class Parser(TokenStream):
+class Parser(NameParser):
     """`variables` are names that are never constants or functions; `indices`, subscripts."""
 
     def __init__(
@@ -30,8 +30,8 @@ class Parser(TokenStream):
         variables: Collection[str] = (),
         indices: Collection[str] = ("i", "j"),
     ) -> None:
-        super().__init__(tokens)
-        self.variables, self.indices = variables, indices
+        super().__init__(tokens, indices)
+        self.variables = variables
         self.operands = 0
         self.between_bars = False
 
@@ -203,47 +203,6 @@ class Parser(TokenStream):
     def looks_like_function(self, name: str) -> bool:
         stem = name.partition("_")[0].rstrip("0123456789'")
         return len(stem) > 2 and stem not in GREEK_NAMES and name not in self.variables
-
-    def name(self) -> Name:
-        if self.next.kind != "word":
-            raise self.unexpected("a name")
-        first = self.take()
-        accent = self.next
-        if accent.text in ACCENTS and len(accent.span.text) == 1:
-            return self.subscripted(f"{self.take().text[1:]}({first.text})", first)
-        return self.subscripted(first.text, first)
-
-    def subscripted(self, name: str, first: Token, index: str = "") -> Name:
-        while self.next.text in ("_", "'") or self.at_bracketed_index():
-            if self.accept("'"):
-                name += "'"
-                continue
-            self.accept("_")
-            for part in self.subscript():
-                if part in self.indices and index:
-                    raise NotationError("A name may have only one index.", self.since(first))
-                name, index = (name, part) if part in self.indices else (f"{name}_{part}", index)
-        limits.require(len(name), limits.MAX_WORD, "letters in a name", first.span)
-        return Name(name, index, span=self.since(first))
-
-    def at_bracketed_index(self) -> bool:
-        """`x[i]`, as in R and BUGS."""
-        inside = self.peek(1).text in self.indices and self.peek(2).text == "]"
-        return self.next.text == "[" and inside and self.touches()
-
-    def subscript(self) -> list[str]:
-        opener = self.accept("{", "[")
-        parts: list[str] = []
-        while not parts or (opener and self.next.text != BRACKETS[opener.text]):
-            if parts:
-                self.accept(",")
-            if self.next.kind != "word" and not self.next.text.rstrip(".").isdigit():
-                raise self.unexpected("a subscript of letters or digits")
-            part = self.take().text.rstrip(".")
-            parts.extend(part if part in ("ij", "ji") else [part])
-        if opener:
-            self.close(opener)
-        return parts
 
     def is_call(self, name: str) -> bool:
         if not is_function(name):

@@ -1,18 +1,19 @@
 """Reads the statements of the model language. What they mean together is the model's business."""
 
 from collections.abc import Collection, Iterator, Sequence
-from decimal import Decimal
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from derive.errors import NotationError, Span
+from derive.notation import limits
 from derive.notation.data import Data, read_value
 from derive.notation.laws import SEPARATORS, LawParser
 from derive.notation.lexer import Token, tokenise
 from derive.notation.lines import Line
 from derive.notation.parser import RELATIONS
 from derive.notation.stream import outermost, span_of
-from derive.notation.tree import TWO, Call, Compare, Law, Name, Node, Num, Pow
+from derive.notation.subjects import listed_sample, subject_of
+from derive.notation.tree import Call, Compare, Law, Name, Node
 
 
 class Distributed(NamedTuple):
@@ -66,7 +67,9 @@ def read_statements(
     def parser(tokens: Sequence[Token]) -> StatementParser:
         return StatementParser(tokens, variables, indices, families)
 
-    statements = [statement for line in lines for statement in parser(line).statements()]
+    found = (statement for line in lines for statement in parser(line).statements())
+    statements = list(islice(found, limits.MAX_STATEMENTS + 1))
+    limits.require(len(statements), limits.MAX_STATEMENTS, "statements")
     return statements, [parser(line).whole() for line in key_lines]
 
 
@@ -132,21 +135,22 @@ class StatementParser(LawParser):
 
     def kind(self) -> str:
         """`~`, `=` or `<`, for the statement that starts here; empty if none does."""
-        texts = [token.text for token in self.ahead(self.in_brackets())]
-        sign = next((text for text in texts if text in _SIGNS), "")
-        before = texts[: texts.index(sign)] if sign else []
-        if sign == "~" or (before[1:].count("|") == 1 and before[0] != "|" and "~" in texts):
+        texts = (token.text for token in self.ahead(self.in_brackets()))
+        before = list(takewhile(lambda text: text not in _SIGNS, texts))
+        signs = (token.text for token in self.ahead(self.in_brackets()) if token.text in _SIGNS)
+        sign = next(signs, "")
+        if sign == "~" or (before.count("|") == 1 and before[0] != "|" and "~" in signs):
             return "~"
         if sign == "=":
-            return "<" if before[-1:] and self.is_run(before[-1], texts) else "="
+            after = set(takewhile(lambda text: text not in _SIGNS, texts))
+            return "<" if self.is_run(before, after) else "="
         return "=" if self.at_arrow(len(before)) else sign and "<"
 
-    def is_run(self, name: str, texts: list[str]) -> bool:
+    def is_run(self, before: list[str], after: set[str]) -> bool:
         """Whether an `=` gives a range, `i = 1..n` or `x = 0, 1, ...`, and not data."""
-        after = texts[texts.index("=") + 1 :]
-        own = list(takewhile(lambda text: text not in _SIGNS, after))
-        is_index = name in self.indices and len(texts) - len(after) == 2
-        return ("..." in own and self.position > 0) or (is_index and bool({"...", ":"} & {*own}))
+        if len(before) == 1 and before[0] in self.indices:
+            return "..." in after or ":" in after
+        return "..." in after and self.position > 0
 
     def at_arrow(self, ahead: int) -> bool:
         """R's `x <- c(1, 2)` and `n <- 5`; but `x<-2` is an inequality."""
@@ -204,8 +208,8 @@ class StatementParser(LawParser):
         if opener:
             self.close(opener)
         if has_dots:
-            return [_listed_sample(found, self.since(first))]
-        return [(*_subject(node), None) for node in found]
+            return [listed_sample(found, self.since(first))]
+        return [(*subject_of(node), None) for node in found]
 
     def assignments(self) -> Iterator[Assignment]:
         first, targets = self.next, [self.expression()]
@@ -250,28 +254,3 @@ class StatementParser(LawParser):
                 self.take_character()
                 self.arguments() if self.next.text == "{" else self.take()
         return Call(first.text[1:], (self.term(),), span=self.since(first))
-
-
-def _subject(node: Node) -> tuple[Name, bool]:
-    match node:
-        case Name():
-            return node, False
-        case Pow(Name() as name, exponent) if exponent == TWO:
-            return name, True
-    raise NotationError(
-        "Only a name, or a square such as `sigma^2`, can stand before `~`. "
-        "Give this quantity a name of its own, and write the model in that name.",
-        node.span,
-    )
-
-
-def _listed_sample(found: list[Node], span: Span) -> tuple[Name, bool, Node]:
-    """`X_1, ..., X_n`, or `X1, ..., Xn` as it comes from a PDF."""
-    names = [node.name + node.index if isinstance(node, Name) else "" for node in found]
-    stem = names[0].removesuffix("1").removesuffix("_")
-    ends = [name.removeprefix(stem).removeprefix("_") for name in names]
-    in_order = ends[:-1] == [str(k) for k in range(1, len(ends))] and len(ends) > 1
-    if not (stem and in_order and ends[-1].isalnum() and all(n.startswith(stem) for n in names)):
-        raise NotationError("Write a sample as `X_1, ..., X_n`, or as `X_i`.", span)
-    size = Num(Decimal(ends[-1])) if ends[-1].isdigit() else Name(ends[-1])
-    return Name(stem, span=span), False, size
