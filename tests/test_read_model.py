@@ -199,6 +199,7 @@ REFUSED = [
     (COIN + "p ~ Beta(alpha, 1); alfa = 2", "no `alfa`"),
     (COIN + "p ~ Beta(1, 1); x = 1, , 0", "missing"),
     (COIN + "p ~ Beta(1, 1); x = 1,0 0,0", "ambiguous"),
+    (COIN + "p ~ Beta(1, 1); x = 1,0, 0,0", "ambiguous"),
     (COIN + "p ~ Beta(1, 1); " + "a = 1, " * 300, "statements"),
 ]
 

@@ -96,9 +96,9 @@ def _long_list(token: Token) -> Data:
 
 
 def _refuse_commas_in_numbers(text: str, span: Span) -> None:
-    """`1,5 2,5` and `1,000` may be numbers with commas in them."""
+    """`1,5 2,5`, `1,5, 2,5` and `1,000` may be numbers with commas in them."""
     tight = re.search(r",(?<=\d,)\d", text)
-    if tight and (re.search(r"\d +[-+]?\d", text) or re.search(r",0\d", text)):
+    if tight and re.search(r"\d +[-+]?\d|,0\d|\A\s*-?\d+,\d+(?:, +-?\d+,\d+)++\Z", text):
         raise NotationError(
             "These commas are ambiguous. Write decimals with a point and thousands with no "
             "separator, and put a comma and a space between values.",
