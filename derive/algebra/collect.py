@@ -41,6 +41,7 @@ class Collector:
 
     def result(self) -> Factored:
         self._cancel_gammas()
+        assert not any(depends(exponent, self.variable) for _, exponent in self.constants)
         parts = merged(self.powers), merged(self.exponent), tuple(self.squares), tuple(self.others)
         return Factored(Product.of(self.constants), Kernel(self.variable, *parts))
 
@@ -70,6 +71,8 @@ class Collector:
                 self.take(_as_gammas(function, *arguments), exponent)
             case Over("prod", body, letter, _, size) if exponent == 1:
                 self._take_sample(body, Index(letter, size))
+            case tree.Add() if not (value := to_sympy(rest)).is_Add:
+                self.take(self.scope.tree(value), exponent)
             case _ if rest != ONE:
                 self._take_base(to_sympy(rest), exponent)
 
@@ -93,9 +96,11 @@ class Collector:
     def _take_base(self, base: Expr, exponent: Expr) -> None:
         if exponent == 0:
             return
-        if base.is_Add and (factors := positive_factors(base, self.variable, self.scope)):
+        if not depends(base, self.variable):
+            self.constants.append((self.scope.tree(base), exponent))
+        elif base.is_Add and (factors := positive_factors(base, self.variable, self.scope)):
             for factor, power in factors:
-                self.take(self.scope.tree(factor), power * exponent)
+                self._take_power(self.scope.tree(factor), power, exponent)
         elif hides(base, self.variable):
             self.others.append(raised(self.scope.tree(base), exponent, self.scope))
         else:
@@ -171,10 +176,10 @@ class Collector:
 
 def _as_gammas(function: str, first: Node, second: Node = ONE) -> Node:
     def factorial(argument: Node) -> Node:
-        return call("Gamma", add(argument, ONE))
+        return call("factorial", argument)
 
     if function == "factorial":
-        return factorial(first)
+        return call("Gamma", add(first, ONE))
     if function == "B":
         top = mul(call("Gamma", first), call("Gamma", second))
         return div(top, call("Gamma", add(first, second)))

@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, Float, Rational, S
 
 from derive.algebra.symbols import Atom, symbol_for
+from derive.notation.build import factors_of
 from derive.notation.tree import Add, Call, Const, Div, Mul, Name, Neg, Node, Num, Pow
 
 DIGITS = 30
@@ -72,7 +73,8 @@ def convert(node: Node, otherwise: Callable[[Node], Expr]) -> Expr:
             case Mul(factors):
                 return sympy.Mul(*map(go, factors))
             case Div(top, bottom):
-                return go(top) / go(bottom)
+                # Factor by factor, or SymPy would multiply out the 2 of 2(a + b).
+                return sympy.Mul(go(top), *(1 / go(factor) for factor in factors_of(bottom)))
             case Pow(base, exponent):
                 return _power(go(base), go(exponent))
             case Call(function, arguments) if function in FUNCTIONS:

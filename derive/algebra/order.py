@@ -1,6 +1,6 @@
 """SymPy back to trees, in the order of a slide: data, prior, number."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
@@ -42,7 +42,10 @@ def is_sum(node: Node) -> TypeGuard[Over]:
 class Order:
     """Writes expressions for one model, whose names it knows in order of appearance."""
 
-    def __init__(self, roles: Mapping[Name, Role], decimals: bool = False) -> None:
+    def __init__(
+        self, roles: Mapping[Name, Role], decimals: bool, not_negative: Callable[[Expr], bool]
+    ) -> None:
+        self.not_negative = not_negative
         self.roles = roles
         self.decimals = decimals
         self._places = {name: place for place, name in enumerate(roles)}
@@ -90,7 +93,14 @@ class Order:
 
     def _facing_forward(self, expr: Expr) -> Expr:
         """`x - theta` for `theta - x`, where the sign does not matter."""
-        return -expr if expr.is_Add and looks_negative(self._terms(expr)[0]) else expr
+        if not expr.is_Add or self.not_negative(expr):
+            return expr
+        return -expr if self.not_negative(-expr) or looks_negative(self._terms(expr)[0]) else expr
+
+    def _reads_better_turned(self, total: Expr, coefficient: Expr) -> bool:
+        if not any(map(looks_negative, total.args)) or self.not_negative(total):
+            return False
+        return bool(coefficient < 0 or looks_negative(total) or self.not_negative(-total))
 
     def _factor_key(self, pair: tuple[Expr, Expr]) -> tuple[object, ...]:
         base, _ = pair
@@ -109,7 +119,7 @@ class Order:
                 continue
             if exponent.is_even:
                 pairs[place] = (self._facing_forward(base), exponent)
-            elif looks_negative(base) or (coefficient < 0 and any(map(looks_negative, base.args))):
+            elif self._reads_better_turned(base, coefficient):
                 pairs[place], coefficient = (-base, exponent), -coefficient
         top: list[Node] = []
         bottom: list[Node] = []

@@ -10,7 +10,7 @@ from derive.algebra.rewrite import tidy
 from derive.algebra.scope import Scope
 from derive.algebra.sums import Index, total
 from derive.algebra.symbols import varies
-from derive.notation.build import call, div, factors_of, mul, power
+from derive.notation.build import call, div, factors_of, mul, neg, power
 from derive.notation.tree import ONE, Call, Const, Div, Mul, Name, Node, Pow, varies_with
 
 E = Const("e")
@@ -31,6 +31,8 @@ def separate(node: Node, belongs: Callable[[Node], bool]) -> tuple[Node, Node]:
 
 
 def reciprocal(node: Node) -> Node:
+    if isinstance(node, Call) and node.function == "exp":
+        return call("exp", neg(node.arguments[0]))
     factors = factors_of(node)
     tops = [factor.top if isinstance(factor, Div) else factor for factor in factors]
     bottoms = [factor.bottom for factor in factors if isinstance(factor, Div)]

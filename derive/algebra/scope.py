@@ -9,7 +9,7 @@ from derive.algebra.convert import to_sympy
 from derive.algebra.order import Order, Role
 from derive.algebra.rewrite import tidy
 from derive.algebra.signs import Signs
-from derive.notation.build import fill, folded
+from derive.notation.build import factors_of, fill, folded
 from derive.notation.support import REAL, Support
 from derive.notation.tree import (
     Add,
@@ -31,8 +31,8 @@ class Scope:
     ) -> None:
         self.roles = dict(roles)
         self.ranges = dict(ranges)
-        self.order = Order(self.roles, decimals)
-        self.signs = Signs(self.ranges, self.order)
+        self.order: Order = Order(self.roles, decimals, lambda expr: self.signs.not_negative(expr))
+        self.signs: Signs = Signs(self.ranges, self.order)
         self.definitions: dict[Name, Node] = {}
 
     def tree(self, expr: Expr) -> Node:
@@ -45,7 +45,8 @@ class Scope:
         """Put expressions into a formula, keeping its layout but tidying each sum that changed."""
 
         def tidy_sums(node: Node) -> Node:
-            is_nested = isinstance(node, Div) and any(isinstance(n, Div) for n in children(node))
+            inner = (factor for side in children(node) for factor in factors_of(side))
+            is_nested = isinstance(node, Div) and any(isinstance(part, Div) for part in inner)
             if isinstance(node, Add) or is_nested:
                 return self.tidied(node) if _is_algebraic(node) else map_children(node, tidy_sums)
             return map_children(node, tidy_sums)

@@ -8,16 +8,17 @@ from sympy import Expr, S, Symbol
 
 from derive.algebra.convert import to_sympy
 from derive.algebra.order import Order
-from derive.algebra.rewrite import common_factor, linear_in
+from derive.algebra.rewrite import common_factor, length, linear_in
 from derive.algebra.sums import Index, total
 from derive.algebra.symbols import Atom, tree_of, varies
-from derive.notation.support import Support
+from derive.notation.support import REAL, Support
 from derive.notation.tree import INFINITY, MINUS_INFINITY, ONE, Call, Compare, Name, Node, Over
 
 UNPROVED, WEAKLY, STRICTLY = 0, 1, 2
 """How far an expression is known to be positive."""
 
 DEEPEST_PROOF = 4
+LONGEST_SUM = 16
 _POSITIVE_FUNCTIONS = ("Phi", "besseli", "trigamma")
 
 
@@ -30,7 +31,7 @@ class Signs:
     def __init__(self, ranges: Mapping[Name, Support], order: Order) -> None:
         self.ranges = ranges
         self.order = order
-        self._proved: dict[Expr, int] = {}
+        self._proved: dict[Expr, tuple[int, int]] = {}
 
     def positive(self, expr: Expr) -> bool:
         return self._prove(expr, DEEPEST_PROOF) == STRICTLY
@@ -87,13 +88,13 @@ class Signs:
         if expr.is_number:
             is_positive = expr.is_extended_positive
             return STRICTLY if is_positive else WEAKLY if expr == 0 else UNPROVED
-        if expr in self._proved or depth < 0:
-            return self._proved.get(expr, UNPROVED)
+        proved, tried_to = self._proved.get(expr, (UNPROVED, -1))
+        if proved == STRICTLY or tried_to >= depth:
+            return proved
         proved = self._by_shape(expr, depth)
-        if not proved and (expr.is_Add or expr.is_Symbol or (-expr).is_Symbol):
-            proved = self._by_bounds(expr, depth - 1)
-        if proved or depth == DEEPEST_PROOF:
-            self._proved[expr] = proved
+        if proved != STRICTLY and depth and _is_worth_bounding(expr):
+            proved = max(proved, self._by_bounds(expr, depth - 1))
+        self._proved[expr] = proved, depth
         return proved
 
     def _by_shape(self, expr: Expr, depth: int) -> int:
@@ -130,7 +131,7 @@ class Signs:
 
     def _negative(self, factor: Expr, depth: int) -> int:
         if factor.is_Symbol:
-            return self._by_bounds(-factor, depth - 1)
+            return self._by_bounds(-factor, depth - 1) if depth else UNPROVED
         if isinstance(factor, sympy.log):
             return self._prove(1 - factor.args[0], depth)
         if factor.is_Pow and factor.exp.is_Integer and factor.exp.is_odd:
@@ -141,6 +142,8 @@ class Signs:
         """Move one symbol to the end of its range at which the expression is least."""
         best = UNPROVED
         for symbol in sorted(expr.free_symbols, key=lambda s: (not isinstance(s, Atom), s.name)):
+            if self.ranges.get(tree_of(symbol)) == REAL:
+                continue
             direction = self.direction(expr, symbol, depth)
             for bound in self.bounds(symbol, direction < 0, depth) if direction else ():
                 least = expr.xreplace({symbol: bound.value})
@@ -194,6 +197,13 @@ class Signs:
             proved := self._prove(-term if upper else term, depth)
         ):
             yield Bound(S.Zero, proved == STRICTLY)
+
+
+def _is_worth_bounding(expr: Expr) -> bool:
+    """The search grows fast with length, and the signs that matter are of short sums."""
+    return bool(
+        expr.is_Symbol or (-expr).is_Symbol or (expr.is_Add and length(expr) <= LONGEST_SUM)
+    )
 
 
 def _undefined(expr: Expr) -> bool:

@@ -11,6 +11,7 @@ from derive.algebra.scope import Scope
 from derive.errors import ModelError
 from derive.families.member import Member
 from derive.families.wrappers import Custom, Mixture, Rows, Source, Table, Truncated
+from derive.inference.elementary import antiderivative
 from derive.inference.normalise import normalise, over_support
 from derive.notation.build import add, call, compare, div, fill, mul, number, power, rational, sub
 from derive.notation.support import REAL, Support
@@ -20,6 +21,7 @@ from derive.notation.tree import (
     ONE,
     Cases,
     Compare,
+    Integral,
     Name,
     Node,
     replace,
@@ -118,8 +120,8 @@ def probability(source: Source, event: Support, scope: Scope) -> Node:
     if own.discrete:
         return over_support(density, letter, region)
     constant, kernel = collect(density, letter, inner)
-    found = normalise(kernel, region, inner)
-    if found.route is None or found.conditions:
+    found = antiderivative(kernel, region, inner) or normalise(kernel, region, inner)
+    if found.conditions or isinstance(found.integral, Integral):
         return over_support(density, letter, region)
     return cancelled(scope.unfold(mul(*constant.factors(inner), found.integral)), scope)
 

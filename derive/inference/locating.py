@@ -27,7 +27,7 @@ def mode(parts: Parts) -> Node:
         if known and all(numbers.holds(c) is not False for c in known.conditions):
             return known.value
     with numerically("The mode"):
-        return _place(_spread_out(parts).mode(), parts)
+        return _place(_spread_out(parts).mode())
 
 
 def quantile(parts: Parts, level: Node) -> Node:
@@ -47,12 +47,12 @@ def quantile(parts: Parts, level: Node) -> Node:
             if wanted <= before + _ROUNDING:
                 return point
         assert measure is not None
-        return _place(measure.quantile(min(wanted / spread, 1)), parts)
+        return _place(measure.quantile(min(wanted / spread, 1)))
 
 
-def _place(value: Real, parts: Parts) -> Node:
-    is_count = all(found.support.discrete for _, found in parts.densities)
-    return number(int(value)) if is_count and abs(value) < float("inf") else inexact(value)
+def _place(value: Real) -> Node:
+    is_whole = abs(value) < 1e15 and value == int(value)
+    return number(int(value)) if is_whole else inexact(value)
 
 
 def _spread_out(parts: Parts) -> Measure:

@@ -64,6 +64,8 @@ class Normalised(NamedTuple):
 
     @property
     def density(self) -> Node:
+        if not isinstance(self.route, Recognised) and self.constant == div(ONE, self.integral):
+            return div(self.shown, self.integral)
         return grouped(*factors_of(self.constant), self.shown)
 
     @property

@@ -107,7 +107,7 @@ def _term(body: Node, variable: Variable, scope: Scope) -> Term | None:
     if body == variable.name and isinstance(source, Member) and source.form.total:
         return Term(variable, body, source)
     letter, support = scope.free_name("z"), support_of(source)
-    inner = scope.with_name(letter, Role.UNKNOWN, support)
+    inner = scope.with_name(letter, Role.DATA, support)
     kernel = collect(density_of(source, letter, scope), letter, inner).kernel
     function = to_sympy(fill(body, {variable.name: letter}))
     if inner.signs.not_negative(-function):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sympy import S
 
 from derive.algebra.bounds import intersection
+from derive.algebra.cancel import cancelled
 from derive.algebra.collect import collect
 from derive.algebra.kernel import Factored
 from derive.algebra.order import Role
@@ -87,7 +88,10 @@ class Posterior(NamedTuple):
     @property
     def marginal(self) -> Node:
         if only := self.only:
-            return mul(*only.constant.factors(self.scope), only.normalised.integral)
+            product = mul(*only.constant.factors(self.scope), only.normalised.integral)
+            # After a square is completed, the normal constants combine.
+            is_normal = only.completion and only.normalised.whole_member
+            return cancelled(self.scope.unfold(product), self.scope) if is_normal else product
         return mul(self.common, add(*self.shares))
 
     @property

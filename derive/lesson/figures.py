@@ -1,6 +1,6 @@
 """The lines that take a formula to a number: the values put in, exact, and then decimal."""
 
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from derive.inference.normalise import is_elementary
 from derive.inference.results import Numbers, is_inexact
@@ -17,11 +17,12 @@ AFTER_A_FRACTION, USUAL, BY_QUADRATURE = 4, 6, 8
 
 
 def rounded(value: Real, digits: int) -> Node:
+    """To so many significant digits, or more where a probability would look certain."""
+    while 0 < 1 - value < 10.0**-digits and digits < BY_QUADRATURE:
+        digits += 1
     return number(
-        Decimal(
-            mp.nstr(value, digits, strip_zeros=False, min_fixed=-5, max_fixed=digits)
-            .rstrip(".")
-            .replace(".e", "e")
+        Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX).plus(
+            Decimal(mp.nstr(value, 25, strip_zeros=False))
         )
     )
 

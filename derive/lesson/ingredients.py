@@ -11,7 +11,7 @@ from derive.lesson.steps import Block, Line
 from derive.lesson.writing import chain, equals, listed, proportional, say
 from derive.notation.build import add, call, compare, grouped, mul
 from derive.notation.support import REAL
-from derive.notation.tree import Node, Quantity
+from derive.notation.tree import Call, Node, Quantity, walk
 
 
 def prior(cast: Cast) -> list[Block]:
@@ -62,14 +62,13 @@ def sampling(cast: Cast) -> list[Block]:
     ]
     if any(isinstance(variable.source, Rows) for variable in cast.model.observed):
         return blocks + _rows(cast)
-    where = [] if cast.general.is_table else [scope.ranges[cast.unknown].condition(cast.unknown)]
     start, end = equals(likelihood.product), collected(cast)
     if not likelihood.completions:
-        return [*blocks, chain(cast.likelihood, start, *_collecting(cast, end), where=where)]
-    blocks.append(chain(cast.likelihood, start, where=where))
+        return [*blocks, chain(cast.likelihood, start, *_collecting(cast, end))]
+    blocks.append(chain(cast.likelihood, start))
     for completion in likelihood.completions:
         blocks += square.over_the_sample(completion, scope)
-    return [*blocks, say("So"), chain(cast.likelihood, equals(end), where=where)]
+    return [*blocks, say("So"), chain(cast.likelihood, equals(end))]
 
 
 def collected(cast: Cast) -> Node:
@@ -86,6 +85,8 @@ def _collecting(cast: Cast, end: Node) -> list[Line]:
     is_sample = any(observation.index for observation in likelihood.observations)
     reason = "multiply over the sample" if is_sample else "set apart the factors in {}"
     pieces = () if is_sample else (cast.unknown,)
+    if _logarithms(end) and not _logarithms(likelihood.product):
+        reason += ", with each power written as an exponential"
     if likelihood.bounds == REAL or not is_sample:
         return [equals(end, reason, *pieces)]
     each = [
@@ -107,3 +108,7 @@ def _rows(cast: Cast) -> list[Block]:
         product = at_point(cast.general.likelihood.product, cast.unknown, value)
         blocks.append(chain(left, equals(product), equals(mul(cast.general.common, share))))
     return blocks
+
+
+def _logarithms(node: Node) -> bool:
+    return any(isinstance(part, Call) and part.function == "log" for part in walk(node))

@@ -1,16 +1,15 @@
 """The posterior as the joint density over the marginal."""
 
-from derive.algebra.cancel import cancelled
 from derive.inference.normalise import over_support
 from derive.inference.update import Updated
 from derive.lesson import conclusion, ingredients, square
 from derive.lesson.cast import Cast
 from derive.lesson.integral import integral_lines, standing
-from derive.lesson.steps import Block, Line, Section
+from derive.lesson.steps import Block, Section
 from derive.lesson.writing import chain, equals, listed, say
-from derive.notation.build import call, div, grouped, mul
+from derive.notation.build import div, grouped, mul
 from derive.notation.support import REAL
-from derive.notation.tree import ONE, Node, walk
+from derive.notation.tree import ONE, Node
 
 
 def sections(cast: Cast, updated: Updated) -> list[Section]:
@@ -38,7 +37,7 @@ def _joint(cast: Cast, updated: Updated) -> list[Block]:
     where = [] if is_cut else [found.support.condition(cast.unknown)]
     lines = [
         equals(mul(cast.likelihood, cast.prior)) if piece.proper else None,
-        equals(grouped(call("bracket", ingredients.collected(cast)), piece.density, own))
+        equals(grouped(ingredients.collected(cast), piece.density, own))
         if piece.density != ONE or own != ONE
         else None,
         equals(
@@ -65,7 +64,7 @@ def _marginal(cast: Cast, updated: Updated) -> list[Block]:
     lines = [
         equals(grouped(*front, standing(found)), "take out what is free of {}", cast.unknown),
         *integral_lines(front, found),
-        _simplified(cast, updated),
+        equals(cast.general.marginal, "write out, and cancel") if found.route else None,
     ]
     verb = "Summing" if found.support.discrete else "Integrating"
     blocks = square.abbreviations(found.integral, updated.completion, cast.scope)
@@ -81,16 +80,6 @@ def _marginal(cast: Cast, updated: Updated) -> list[Block]:
     return blocks + conclusion.caveats(cast, found)
 
 
-def _simplified(cast: Cast, updated: Updated) -> Line | None:
-    """After completing a square the normal constants combine."""
-    if not updated.completion or not updated.normalised.whole_member:
-        return None
-    marginal = cast.scope.unfold(cast.general.marginal)
-    shorter = cancelled(marginal, cast.scope)
-    is_shorter = sum(1 for _ in walk(shorter)) < sum(1 for _ in walk(marginal))
-    return equals(shorter, "write out, and cancel") if is_shorter else None
-
-
 def _posterior(cast: Cast, updated: Updated) -> list[Block]:
     found, front = updated.normalised, updated.constant.factors(cast.scope)
     total = cast.marginal
@@ -102,7 +91,7 @@ def _posterior(cast: Cast, updated: Updated) -> list[Block]:
         chain(
             cast.posterior,
             equals(div(_product(cast), total)),
-            equals(div(call("bracket", top), call("bracket", bottom))) if front else None,
+            equals(div(top, bottom)) if front else None,
             equals(found.density, "the factors in front cancel" if front else ""),
             where=[found.support.condition(cast.unknown)],
         ),

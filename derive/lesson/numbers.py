@@ -136,7 +136,7 @@ def _table(cast: Cast) -> list[Block]:
     if not numbers.missing(total):
         rough = [
             words("{} for {}", rounded(numbers.value(weight), 2), compare(cast.unknown, "=", point))
-            for weight, point in solution.parts.points
+            for weight, point in solution.parts.points[: 1 if len(values) == 2 else None]
         ]
         blocks.append(say("To two digits, the posterior probability is {}.", listed(rough)))
     return blocks

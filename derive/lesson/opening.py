@@ -7,6 +7,7 @@ from derive.lesson.steps import Block, Prose, Section, Words
 from derive.lesson.writing import chain, distributed, listed, words
 from derive.model.model import Variable
 from derive.notation.build import compare
+from derive.notation.plain import plain
 from derive.notation.tree import Name, Node, Quantity
 
 
@@ -30,8 +31,8 @@ def _described(variable: Variable, unknown: Name) -> Words:
         return words("only that {}", event)
     if variable.size is None:
         return words("one value {}", variable.name)
-    text = "a sample {} of size {}, independent given {}"
-    return words(text, variable.name, variable.size, unknown)
+    first, last = (Name(variable.name.name, index) for index in ("1", plain(variable.size)))
+    return words("a sample {}, ..., {}, independent given {}", first, last, unknown)
 
 
 def _stated(variable: Variable, given: tuple[Node, ...]) -> list[Block]:

@@ -160,9 +160,9 @@ def _estimator(
     where: Sequence[Node] = (),
 ) -> Section:
     where = list(dict.fromkeys(where))
-    spreads = (
-        add(v, power(sub(m, cast.estimator), TWO)) for m, v in zip(means, variances, strict=True)
-    )
+    squares = (add(v, power(m, TWO)) for m, v in zip(means, variances, strict=True))
+    second = Quantity("E", (power(cast.unknown, TWO),), cast.data)
+    first = power(cast.estimator, TWO)
     return Section(
         "The Bayes estimator",
         (
@@ -177,6 +177,11 @@ def _estimator(
                 where=where,
             ),
             say("The posterior variance is"),
-            chain(cast.of_posterior("Var"), equals(add(*map(mul, spreads, weights))), where=where),
+            chain(
+                cast.of_posterior("Var"),
+                equals(sub(second, first)),
+                equals(sub(add(*map(mul, squares, weights)), first)),
+                where=where,
+            ),
         ),
     )

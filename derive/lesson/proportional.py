@@ -8,7 +8,7 @@ from derive.lesson.cast import Cast
 from derive.lesson.integral import integral_lines, standing
 from derive.lesson.steps import Block, Line, Section
 from derive.lesson.writing import chain, equals, listed, proportional, say
-from derive.notation.build import call, div, grouped, mul
+from derive.notation.build import div, grouped, mul
 from derive.notation.tree import Node
 
 
@@ -19,7 +19,7 @@ def sections(cast: Cast, updated: Updated) -> list[Section]:
     dropped = updated.joint.constant.factors(scope)
     lines = [
         *bayes_rule(cast),
-        equals(grouped(call("bracket", likelihood.tree(scope)), piece.density)),
+        equals(grouped(likelihood.tree(scope), piece.density)),
         dropping(
             dropped, grouped(likelihood.kernel.tree(scope), updated.prior.kernel.tree(scope)), cast
         ),

@@ -11,7 +11,7 @@ from derive.lesson.proportional import dropping, from_the_kernel
 from derive.lesson.steps import Block, Section
 from derive.lesson.writing import chain, defined, distributed, equals, listed, proportional, say
 from derive.notation.build import call, div, grouped, mul
-from derive.notation.tree import Name, Node, Quantity
+from derive.notation.tree import ONE, Name, Node, Quantity
 
 
 def sections(cast: Cast, updated: Updated) -> list[Section]:
@@ -50,21 +50,25 @@ def factorisation(cast: Cast) -> list[Block]:
                 "The likelihood does not factor through a shorter summary here, so we use the sample itself, which is always sufficient."
             )
         ]
-    factors = call("bracket", cast.general.common), call("bracket", _kernel(cast))
+    second, listing = _kernel(cast), listed(statistics)
+    conclusion = "only through {}. By the factorisation theorem, that is sufficient for {}."
+    if cast.general.common == ONE:
+        return [
+            say(
+                "The sampling distribution depends on the data " + conclusion, listing, cast.unknown
+            )
+        ]
+    factors = call("bracket", cast.general.common), call("bracket", second)
     return [
         say("The sampling distribution is a product of two factors:"),
         chain(
             cast.likelihood,
             equals(grouped(*factors)),
-            where=[]
-            if cast.general.is_table
-            else [cast.scope.ranges[cast.unknown].condition(cast.unknown)],
         ),
         say(
-            "The first is free of {}, and the second depends on the data only through {}."
-            " By the factorisation theorem, that is sufficient for {}.",
+            "The first is free of {}, and the second depends on the data " + conclusion,
             cast.unknown,
-            listed(statistics),
+            listing,
             cast.unknown,
         ),
     ]
@@ -117,7 +121,7 @@ def _given_the_statistic(
         chain(
             posterior,
             *rule,
-            equals(grouped(call("bracket", statistic.density), piece.density)),
+            equals(grouped(statistic.density, piece.density)),
             dropping(joint.constant.factors(scope), kernels, cast),
             equals(joint.kernel.tree(scope), "collect the factors in {}", cast.unknown),
             proportional(updated.joint.kernel.tree(scope), "write {} in terms of the data", letter),
@@ -141,9 +145,8 @@ def _from_the_factorisation(cast: Cast, updated: Updated) -> list[Block]:
     lead = "The posterior is"
     if is_reduced:
         lead = (
-            "We do not need the statistic's distribution: by the factorisation, its density is the"
-            " second factor times something free of the unknown. So the posterior is the same"
-            " given the statistic as given all the data:"
+            "We do not need the statistic's distribution. The factor free of the unknown cancels"
+            " in Bayes' rule, so the posterior depends on the data only through the statistic:"
         )
     return [
         say(lead),

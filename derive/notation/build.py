@@ -92,7 +92,7 @@ def div(top: Node, bottom: Node) -> Node:
 def power(base: Node, exponent: Node) -> Node:
     if exponent == ZERO or base == ONE:
         return ONE
-    return base if exponent == ONE else Pow(base, exponent)
+    return base if exponent == ONE or (base, exponent) == (ZERO, TWO) else Pow(base, exponent)
 
 
 def call(function: str, *arguments: Node) -> Node:
@@ -130,6 +130,10 @@ def _fold(node: Node) -> Node:
             return neg(operand)
         case Mul(factors):
             return mul(*factors)
+        case Div(top, Div(one, bottom)) if one == ONE:
+            return mul(top, bottom)
+        case Pow(Div(one, bottom), exponent) if one == ONE and exponent == TWO:
+            return div(ONE, power(bottom, exponent))
         case Div(top, bottom):
             value = rational(node)
             return div(top, bottom) if value is None or has_decimals(node) else number(value)
@@ -147,4 +151,6 @@ def _fold(node: Node) -> Node:
 
 
 def has_decimals(node: Node) -> bool:
-    return any(isinstance(part, Num) and part.value != part.value.to_integral() for part in walk(node))
+    return any(
+        isinstance(part, Num) and part.value != part.value.to_integral() for part in walk(node)
+    )
