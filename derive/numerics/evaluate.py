@@ -1,6 +1,7 @@
 """The value of a tree at a point, in high precision."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 from mpmath.libmp import NoConvergence
@@ -31,12 +32,25 @@ from derive.numerics.calculus import derivative, limit
 from derive.numerics.functions import FUNCTIONS, power
 from derive.numerics.precise import Point, Real, Undefined, floor, is_rounding, mp, real
 
-__all__ = ["Undefined", "evaluate", "extended", "truth"]
-
 _NO_NAMES: Point = {}
 _LONGEST_WRITTEN_OUT = 2_000
 _MOST_TERMS = 200_000
 _MOVING = Name("moving part")
+
+
+@dataclass(frozen=True)
+class Known(Node):
+    """A part of a tree that has been worked out already."""
+
+    value: Real
+
+
+@dataclass(frozen=True)
+class Computed(Node):
+    """A value that a function finds from the point, by quadrature. It depends only on `needs`."""
+
+    compute: Callable[[Point], Real]
+    needs: tuple[Name, ...]
 
 
 def evaluate(node: Node, point: Point = _NO_NAMES) -> Real:
@@ -56,7 +70,7 @@ def truth(condition: Node, point: Point = _NO_NAMES) -> bool:
     return bool(extended(condition, point))
 
 
-def lookup(name: Name, point: Point) -> Real:
+def _lookup(name: Name, point: Point) -> Real:
     if name.name not in point:
         raise Undefined(f"{name.name} has no value.")
     value = point[name.name]
@@ -64,15 +78,22 @@ def lookup(name: Name, point: Point) -> Real:
         return real(value)
     if not name.index:
         raise Undefined(f"{name.name} is a list, and stands where one number should.")
-    place = int(name.index if name.index.isdigit() else lookup(Name(name.index), point))
+    place = _place(name, point)
     if not 1 <= place <= len(value):
         raise Undefined(f"{name.name} has no value number {place}.")
     return real(value[place - 1])
 
 
+def _place(name: Name, point: Point) -> int:
+    """Which observation `x_i` or `x_2` is; 0 if that is not known."""
+    return (
+        int(name.index if name.index.isdigit() else point.get(name.index, 0)) if name.index else 0
+    )
+
+
 def is_rough(node: Node) -> bool:
     """Whether its value may come from quadrature, and so have only 10 digits or a few more."""
-    return any(isinstance(part, Integral) or _is_series(part) for part in walk(node))
+    return any(isinstance(part, Integral | Computed) or _is_series(part) for part in walk(node))
 
 
 def _is_series(node: Node) -> bool:
@@ -102,8 +123,10 @@ class _Evaluation:
 
     def _value(self, node: Node, point: Point) -> Real:
         match node:
+            case Known(value):
+                return value
             case Name():
-                return lookup(node, point)
+                return _lookup(node, point)
             case Num(value):
                 return real(
                     int(value) if abs(value.adjusted()) < 30 and value == int(value) else value
@@ -139,10 +162,12 @@ class _Evaluation:
             return self.value(body, bind(point, name, value))
 
         match node:
+            case Computed(compute):
+                return compute(point)
             case At(body, variable, value):
                 return moved(body, variable, self.value(value, point))
             case Derivative(body, variable, order):
-                at = lookup(variable, point)
+                at = _lookup(variable, point)
                 return derivative(lambda v: moved(body, variable, v), at, order, is_rough(body))
             case Limit(body, part, value):
                 name = part if isinstance(part, Name) else _MOVING
@@ -217,8 +242,8 @@ class _Evaluation:
 def bind(point: Point, name: Name, value: Real) -> Point:
     """The point with one name moved. For `x_i`, that is one observation of the sample."""
     sample = point.get(name.name)
-    if name.index and name.index in point and isinstance(sample, list | tuple):
-        place = int(point[name.index])
+    place = _place(name, point)
+    if place and isinstance(sample, list | tuple):
         value = [*sample[: place - 1], value, *sample[place:]]
     return {**point, name.name: value}
 
