@@ -144,6 +144,11 @@ def test_a_wide_left_side_gets_its_own_row():
     assert f"&{latex(wide)} \\\\\n  &\\quad = " in render(lesson_of(equal(wide, wide)), "latex")
 
 
+def test_neighbouring_one_row_chains_share_a_display():
+    text = render(lesson_of(equal(P, X), equal(X, P)), "latex")
+    assert "p &= \\mathbf{x} \\\\\n  \\mathbf{x} &= p\n" in text
+
+
 def test_prose_and_names_stay_text(compile_latex):
     nasty = "50% of a_b & #1 cost $2 {x} ~ ^ < > | \\input{other} é λ 名 “q” –"
     blocks = Prose((nasty, t.Name(nasty))), Chain(t.Word(nasty), (Line("=", P, (nasty,)),))

@@ -37,7 +37,7 @@ class Pen(NamedTuple):
         return Pen(self.draw, SCRIPT)
 
     def listed(self, nodes: Iterable[Node]) -> Box:
-        return joined(COMMA, map(self, nodes))
+        return joined(COMMA, [self(node) for node in nodes])
 
 
 def gap(tex: str, end: str = "", start: str = "") -> Box:

@@ -28,7 +28,7 @@ from derive.notation.tree import (
 PREFIXES = {"log": r"\log", "sin": r"\sin", "cos": r"\cos", "atan": r"\arctan"}
 """Functions that take a single symbol without brackets."""
 
-_LIKE_A_FUNCTION = {*"fghmpqBEFGILNPT", "pi", "beta", "gamma", "Gamma", "phi", "Phi", "psi"}
+_LIKE_A_FUNCTION = {*"fghmpqBEFGILNPTV", "pi", "beta", "gamma", "Gamma", "phi", "Phi", "psi"}
 
 
 def is_statistic_symbol(node: Node) -> bool:

@@ -46,7 +46,7 @@ def _character(character: str) -> str:
         return _SPECIAL[character]
     if character.isspace():
         return " "
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and len(marks) == 1 and marks[0] in _TEXT_ACCENTS:
         return f"\\{_TEXT_ACCENTS[marks[0]]}{{{letter}}}"
     title = unicodedata.name(character, "").replace("LAMDA", "LAMBDA")

@@ -1,7 +1,9 @@
 """A lesson for pdflatex and amsmath: a fragment to `\\input`, or a whole document."""
 
-from derive.lesson.steps import Block, Chain, Lesson, Prose, Section
-from derive.render.layout import Step, lay_out
+from itertools import groupby
+
+from derive.lesson.steps import Chain, Lesson, Prose, Section
+from derive.render.layout import Display, Step, lay_out
 from derive.render.width import width
 from derive.render.words import sentence, wrapped
 
@@ -53,22 +55,30 @@ def _body(lesson: Lesson, room: float) -> str:
 
 def _section(section: Section, room: float) -> str:
     lines = [rf"\subsection*{{{_heading(section.title)}}}"] if section.title else []
-    before: Block | None = None
-    for block in section.blocks:
-        if isinstance(block, Chain):
-            lines.append(display(block, room))
+    for is_prose, run in groupby(section.blocks, key=lambda block: isinstance(block, Prose)):
+        if is_prose:
+            paragraphs = (sentence(block.words, room) for block in run if isinstance(block, Prose))
+            lines.append("\n\n".join(paragraphs))
         else:
-            lines += [""] if isinstance(before, Prose) else []
-            lines.append(sentence(block.words, room))
-        before = block
+            lines += _displays([lay_out(block, room) for block in run if isinstance(block, Chain)])
     return "\n".join(lines)
 
 
-def display(chain: Chain, room: float) -> str:
-    left, steps, rest = lay_out(chain, room)
-    rows = [row for step in steps for row in _rows(step, rest)]
-    body = "".join(f"&{tex} {ending}\n  " for tex, ending in rows[:-1]) + "&" + rows[-1][0]
-    return f"\\begin{{align*}}\n  {left}{left and ' '}{body}\n\\end{{align*}}"
+def _displays(run: list[Display]) -> list[str]:
+    """Neighbouring chains of one row each, such as a model's statements, share a display."""
+    room = min(display.room for display in run)
+    if all(d.left and d.height == 1 and width("{}" + d.steps[0].rows[0]) <= room for d in run):
+        return [_align(run, room)]
+    return [_align([display], display.room) for display in run]
+
+
+def _align(run: list[Display], room: float) -> str:
+    rows = []
+    for left, steps, _ in run:
+        first, *rest = ((f"&{tex}", ending) for step in steps for tex, ending in _rows(step, room))
+        rows += [(f"{left} {first[0]}".lstrip(), first[1]), *rest]
+    body = "".join(f"{tex} {ending}\n  " for tex, ending in rows[:-1]) + rows[-1][0]
+    return f"\\begin{{align*}}\n  {body}\n\\end{{align*}}"
 
 
 def _rows(step: Step, room: float) -> list[tuple[str, str]]:

@@ -106,6 +106,8 @@ class _Ruler:
 
     def atom(self, token: str, style: int) -> tuple[float, str]:
         scale = _SCALES[style]
+        if token in _SYMBOLS or token in _KINDS:
+            return _SYMBOLS.get(token, _USUAL) * scale, _KINDS.get(token, "ordinary")
         if token == "{":
             return self.formula(style), "ordinary"
         if token in (r"\frac", r"\binom"):
@@ -129,7 +131,7 @@ class _Ruler:
             return sum(_LETTERS[letter] for letter in token[1:]) * scale, "operator"
         if token == r"\begin":
             return self.cases(), "inner"
-        return _SYMBOLS.get(token, _USUAL) * scale, _KINDS.get(token, "ordinary")
+        return _USUAL * scale, "ordinary"
 
     def text(self) -> float:
         total, depth = 0.0, 0
