@@ -9,7 +9,9 @@ import pytest
 
 import derive
 from derive.cli import main
+from derive.lesson.steps import Chain, Lesson, Line, Section
 from derive.model.named import NAMED_MODELS
+from derive.notation.parser import parse
 
 MODEL = "x_i ~ Poisson(λ)  # counts\nλ ~ Gamma(a, rate=b)\n"
 COMMAND = [sys.executable, "-m", "derive"]
@@ -146,3 +148,21 @@ def test_quick_commands_do_not_load_sympy(argument):
     command = [sys.executable, "-X", "importtime", "-m", "derive", argument]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "derive.cli" in imports and "sympy" not in imports and "mpmath" not in imports
+
+
+def test_verify_says_what_was_checked_in_the_output_and_on_standard_error(command):
+    status, output, message = command("beta-bernoulli", "--verify")
+    assert status == 0
+    assert "random points" in output and "random points" in message
+
+
+def test_a_step_that_fails_verification_is_reported_and_nothing_is_written(
+    command, tmp_path, monkeypatch
+):
+    derivation = derive.solve("beta-bernoulli")
+    wrong = Chain(parse("alpha + beta"), (Line("=", parse("alpha * beta")),))
+    derivation.lesson = Lesson("Wrong", (Section("Wrong", (wrong,)),))
+    monkeypatch.setattr(derive, "solve", lambda *_, **__: derivation)
+    status, output, message = command("beta-bernoulli", "--verify", "-o", "out.tex")
+    assert (status, output) == (2, "") and "check failed" in message
+    assert not list(tmp_path.iterdir())
