@@ -169,7 +169,8 @@ class Tail(Span):
 
     def __init__(self, curve: Curve, start: float) -> None:
         self.start, self.side = start, 1 if start > 0 else -1
-        super().__init__(curve, *sorted((start, self.side * math.inf)), True)
+        low, high = sorted((start, self.side * math.inf))
+        super().__init__(curve, low, high, True)
 
     def _measured(self) -> tuple[Real, Real, Real]:
         step = abs(mp.mpf(self.start)) / 16
@@ -195,7 +196,8 @@ class Tail(Span):
         end = axis.end(self.side)
         if axis.discrete or (end and mp.isfinite(end)) or abs(self.start) > 2000:
             raise Undefined("Cannot tell whether the integral or sum converges.")
-        span = Span(self.curve, *sorted((self.start, 2 * self.start)), True)
+        low, high = sorted((self.start, 2 * self.start))
+        span = Span(self.curve, low, high, True)
         return [span, Tail(self.curve, 2 * self.start)][:: self.side]
 
     def mass_below(self, x: Real) -> Real:

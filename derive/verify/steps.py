@@ -1,0 +1,94 @@
+"""Checks every line of a lesson numerically, by a route that shares no algebra with the engine."""
+
+from typing import NamedTuple
+
+from derive.lesson.steps import Chain, Lesson
+from derive.model.model import Model
+from derive.numerics.precise import Point, Real, Undefined, mp, real
+from derive.verify.chains import ChainReader
+from derive.verify.comparing import Mismatch
+from derive.verify.laws import Test
+from derive.verify.meaning import Meaning
+from derive.verify.trials import Trials
+
+_POINTS = 4
+_FEWEST_POINTS = 3
+
+
+class Failure(NamedTuple):
+    section: str
+    line: str
+    expected: Real
+    found: Real
+    point: Point
+
+    def __str__(self) -> str:
+        place = ", ".join(f"{name} = {_shown(value)}" for name, value in self.point.items())
+        numbers = f"gives {_shown(self.found)}, not {_shown(self.expected)}"
+        return f"{self.section}: {self.line} {numbers}, at {place}"
+
+
+class Unchecked(NamedTuple):
+    section: str
+    line: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.section}: {self.line} was not checked. {self.reason}"
+
+
+class Verification(NamedTuple):
+    steps: int
+    """The lines that were checked, rightly or wrongly. A definition is not a claim."""
+    points: int
+    """The fewest points at which a line that holds for all values was checked."""
+    failures: tuple[Failure, ...]
+    unchecked: tuple[Unchecked, ...]
+
+
+def verify(lesson: Lesson, model: Model) -> Verification:
+    meaning = Meaning(model)
+    trials = {flag: Trials(model, flag) for flag in (False, True)}
+    steps, fewest = 0, _POINTS
+    failures: list[Failure] = []
+    unchecked: list[Unchecked] = []
+    for section in lesson.sections:
+        for chain in (block for block in section.blocks if isinstance(block, Chain)):
+            reader = ChainReader(chain, meaning, trials[section.with_values], lesson.provided)
+            for place in reader.claims():
+                try:
+                    mismatch, used = _tried(reader.test(place), reader)
+                except Undefined as error:
+                    unchecked.append(Unchecked(section.title, reader.text(place), error.message))
+                    continue
+                steps += 1
+                if mismatch:
+                    failures.append(Failure(section.title, reader.text(place), *mismatch))
+                else:
+                    fewest = min(fewest, used)
+    return Verification(steps, fewest if steps else 0, tuple(failures), tuple(unchecked))
+
+
+def _tried(test: Test, reader: ChainReader) -> tuple[Mismatch | None, int]:
+    """The first mismatch, and the number of points at which the test could be made."""
+    used, refusals = 0, []
+    for point in reader.points():
+        try:
+            mismatch = test(point)
+        except Undefined as error:
+            refusals.append(error)
+        else:
+            used += 1
+            if mismatch:
+                return mismatch, used
+        if used == _POINTS or len(refusals) > 2 + 2 * used:
+            break
+    if used < _FEWEST_POINTS:
+        raise refusals[0] if refusals else Undefined("Too few points satisfy its conditions.")
+    return None, used
+
+
+def _shown(value: Real | list[Real]) -> str:
+    if isinstance(value, list):
+        return f"({', '.join(map(_shown, value[:8]))}{', ...' if value[8:] else ''})"
+    return str(mp.nstr(real(value), 12)).removesuffix(".0")
