@@ -120,7 +120,7 @@ def _misfit(law: Law, family: Family, keys: list[str]) -> ModelError:
 
 def _has_bare_spread(members: list[Member]) -> bool:
     variance = members[0].arguments.get("var")
-    return isinstance(variance, Name) and variance.name in SPREAD_LETTERS
+    return isinstance(variance, Name) and variance.name.rstrip("_0123456789") in SPREAD_LETTERS
 
 
 def _agree(one: Member, other: Member) -> bool:

@@ -2,15 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from derive.families.member import Member
 from derive.model import naming, roles
 from derive.model.assumed import guesses, on_allowed_range, with_guesses
 from derive.model.bounds import links
 from derive.model.coverage import check_priors, end_needs
 from derive.model.events import as_observed, by_variable
-from derive.model.members import SPREAD_LETTERS
 from derive.model.model import Model, Variable
-from derive.model.naming import Note
 from derive.model.needs import (
     Need,
     check_numbers,
@@ -25,8 +22,8 @@ from derive.model.settling import settled_names
 from derive.model.sources import laws_in, members_in, source_of
 from derive.model.values import Values, bind
 from derive.notation.statements import Distributed
-from derive.notation.support import POSITIVE_COUNT
-from derive.notation.tree import Compare, Law, Name, Node, holds, names
+from derive.notation.support import COUNT
+from derive.notation.tree import Compare, Name, Node, holds, names
 
 
 def read_model(
@@ -60,7 +57,7 @@ def read_model(
 
     constants = [name for name in appearing if name not in groups]
     model, needs, assumed = _with_ranges(variables, observed, constants, groups, conditions)
-    model = model._replace(notes=(*notes, *_variance_notes(members)))
+    model = model._replace(notes=tuple(notes))
     model = with_guesses(bind(model, given), assumed)
     check_priors(model, needs, {name: rows[0].span for name, rows in groups.items()})
     return model
@@ -112,7 +109,7 @@ def _needs(
     needs = list(needs_from(conditions, "the model", None))
     for name, source, size, event in variables:
         span = groups[name][0].span
-        needs += [Need(size, POSITIVE_COUNT, "the size of a sample", span)] if size else []
+        needs += [Need(size, COUNT, "the size of a sample", span)] if size else []
         needs += needs_of(source, span)
         needs += ends_needs(event, "the event", span) if event else []
         for row in groups[name]:
@@ -121,13 +118,3 @@ def _needs(
             needs += needs_from([c for c in stated if not holds(c, name)], "the model", span)
     check_numbers(needs)
     return needs
-
-
-def _variance_notes(members: Mapping[Law, Member]) -> list[Note]:
-    """A `sigma_0` with no keyword is a variance by the rule, though it may not look like one."""
-    spreads = [m.arguments.get("var") for law, m in members.items() if not any(law.keywords)]
-    return [
-        ("The second argument ", name, " is read as a variance.")
-        for name in dict.fromkeys(spreads)
-        if isinstance(name, Name) and name.name.rstrip("_01") in SPREAD_LETTERS
-    ]

@@ -18,6 +18,8 @@ NO_VECTORS = "Vectors and matrices are not supported: each variable must be a nu
 def read_value(tokens: Sequence[Token], read: Callable[[Sequence[Token]], Node]) -> Node | Data:
     """`read` parses one expression."""
     inside, is_list = _unwrapped(tokens)
+    if not inside and is_list:
+        return []
     if not inside:
         raise NotationError("There are no values in this list.", span_of(tokens))
     if len(inside) == 1 and inside[0].kind == "numbers":

@@ -10,6 +10,7 @@ FAMILY = Family(
         "ScaledInvChiSquared",
         "ScaledInvChiSq",
         "ScaledInvChi2",
+        "InvChi2",
     ),
     forms=(
         Form(
