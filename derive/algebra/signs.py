@@ -103,7 +103,7 @@ class Signs:
             if all(terms):
                 return max(terms)
             shared, rest = common_factor(expr)
-            return UNPROVED if shared.is_number else self._of_product([shared, rest], depth)
+            return UNPROVED if shared.is_number else self._of_product([shared, rest], depth - 1)
         if expr.is_Mul:
             return self._of_product(list(expr.args), depth)
         if expr.is_Pow:
