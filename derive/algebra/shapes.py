@@ -5,7 +5,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, Symbol
 
-from derive.algebra.kernel import Kernel
+from derive.algebra.kernel import Kernel, Terms, merged
 from derive.algebra.rewrite import linear_in
 from derive.algebra.scope import Scope
 from derive.algebra.symbols import symbol_for
@@ -28,13 +28,29 @@ class Term(NamedTuple):
 def shapes(kernel: Kernel, scope: Scope) -> list[Term]:
     symbol = symbol_for(kernel.variable)
     return [
-        *(_of_power(base, exponent, kernel, scope) for base, exponent in kernel.powers.items()),
+        *(
+            _of_power(base, exponent, kernel, scope)
+            for base, exponent in _powers(kernel, scope).items()
+        ),
         *(_of_exponent(basis, factor, symbol) for basis, factor in kernel.exponent.items()),
         *(
             Term(("square", _neutral(basis, symbol)), (target / slope,), weight * slope**2)
             for weight, target, slope, basis in kernel.squares
         ),
     ]
+
+
+def _powers(kernel: Kernel, scope: Scope) -> Terms:
+    """For a count, x + c is Γ(x + c + 1)/Γ(x + c), which is how the families spell it."""
+    if not scope.ranges[kernel.variable].discrete:
+        return kernel.powers
+    symbol, pairs = symbol_for(kernel.variable), []
+    for base, exponent in kernel.powers.items():
+        if symbol not in (base - symbol).free_symbols and scope.signs.positive(base):
+            pairs += [(sympy.gamma(base + 1), exponent), (sympy.gamma(base), -exponent)]
+        else:
+            pairs.append((base, exponent))
+    return merged(pairs)
 
 
 def _neutral(expr: Expr, symbol: Symbol) -> Expr:

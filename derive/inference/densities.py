@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from derive.algebra.bounds import intersection
+from derive.algebra.bounds import inequalities, intersection
 from derive.algebra.cancel import cancelled
 from derive.algebra.collect import collect
 from derive.algebra.order import Role
@@ -19,6 +19,7 @@ from derive.notation.tree import (
     INFINITY,
     MINUS_INFINITY,
     ONE,
+    ZERO,
     Cases,
     Compare,
     Integral,
@@ -131,18 +132,23 @@ def _written_out(
 ) -> Node | None:
     """A short sum term by term, or one minus its complement."""
 
+    def term(at: Node) -> Node:
+        doubts = scope.in_doubt(inequalities(own, at))
+        if doubts is None:
+            return ZERO
+        return mul(*(call("indicator", doubt) for doubt in doubts), density_of(source, at, scope))
+
     def between(low: Node, high: Node, shift: int = 0) -> Node | None:
         first, last = rational(low), rational(high)
         if first is None or last is None or last + shift - first >= MOST_WRITTEN_TERMS:
             return None
         places = range(int(first), int(last) + shift + 1)
-        return add(*(density_of(source, number(k), scope) for k in places))
+        return add(*(term(number(k)) for k in places))
 
-    if direct := between(region.low, region.high):
+    if direct := between(region.low, region.high) or between(region.low, event.high):
         return direct
     complement = between(own.low, region.low, -1) if event.high == INFINITY else None
-    is_inside = own.high == INFINITY or rational(own.high) is not None
-    return sub(ONE, complement) if complement and is_inside else None
+    return sub(ONE, complement) if complement else None
 
 
 def at_point(node: Node, unknown: Name, value: Node) -> Node:

@@ -16,6 +16,7 @@ from derive.notation.tree import INFINITY, MINUS_INFINITY, ONE, ZERO, Compare, N
 
 HIGHEST_DEGREE = 300
 HIGHEST_SYMBOLIC_DEGREE = 8
+MOST_SYMBOLS = 3
 
 
 class Antiderivative(NamedTuple):
@@ -34,8 +35,10 @@ def antiderivative(kernel: Kernel, support: Support, scope: Scope) -> Antideriva
         return None
     if is_polynomial(kernel):
         return _of_polynomial(kernel, support, scope)
-    ((base, exponent), *more) = kernel.powers.items()
-    line = None if more else linear_in(base, symbol)
+    if len(kernel.powers) > 1:
+        return _of_ratio(kernel, support, scope)
+    ((base, exponent),) = kernel.powers.items()
+    line = linear_in(base, symbol)
     return _of_power(base, line[0], exponent, symbol, support, scope) if line else None
 
 
@@ -58,6 +61,40 @@ def _of_polynomial(kernel: Kernel, support: Support, scope: Scope) -> Antideriva
     function = product.integrate().as_expr()
     high, low = (function.xreplace({symbol: to_sympy(end)}) for end in (support.high, support.low))
     return Antiderivative(scope.tree(function), scope.tree(tidy(high - low)))
+
+
+def _of_ratio(kernel: Kernel, support: Support, scope: Scope) -> Antiderivative | None:
+    """A polynomial over powers of linear factors that stay positive, by partial fractions."""
+    symbol, powers = symbol_for(kernel.variable), kernel.powers.items()
+    top = kernel._replace(powers={base: k for base, k in powers if k.is_Integer and k > 0})
+    below = [base for base in kernel.powers if base not in top.powers]
+    low, high = to_sympy(support.low), to_sympy(support.high)
+    if not (
+        is_polynomial(top)
+        and all(kernel.powers[base].is_Integer and linear_in(base, symbol) for base in below)
+        and sum(abs(k) for _, k in powers) <= HIGHEST_SYMBOLIC_DEGREE
+        and len(set().union(*(base.free_symbols for base in kernel.powers))) <= MOST_SYMBOLS
+        and all(
+            scope.signs.positive(base.subs(symbol, end)) for base in below for end in (low, high)
+        )
+    ):
+        return None
+    function = S.Zero
+    for term in sympy.Add.make_args(sympy.apart(sympy.Mul(*(b**k for b, k in powers)), symbol)):
+        constant, rest = term.as_independent(symbol, as_Add=False)
+        line, k = (symbol, S.Zero) if rest == 1 else rest.as_base_exp()
+        if not (parts := linear_in(line, symbol)):
+            return None
+        positive = line if scope.signs.positive(line.subs(symbol, low)) else -line
+        function += (
+            constant / parts[0] * (sympy.log(positive) if k == -1 else line ** (k + 1) / (k + 1))
+        )
+    divisors = {part.base for part in function.atoms(sympy.Pow) if part.exp.is_negative}
+    needs = (compare(scope.tree(d), "!=", ZERO) for d in divisors if symbol not in d.free_symbols)
+    total = function.xreplace({symbol: high}) - function.xreplace({symbol: low})
+    return Antiderivative(
+        scope.tree(function), scope.tree(total), tuple(scope.in_doubt(needs) or ())
+    )
 
 
 def _of_exponential(

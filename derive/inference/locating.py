@@ -4,7 +4,7 @@ from derive.errors import DataError, NoAnswer
 from derive.inference import moments
 from derive.inference.parts import Parts
 from derive.inference.results import inexact, numerically
-from derive.notation.build import add, call, mul, number
+from derive.notation.build import add, call, folded, mul, number
 from derive.notation.plain import plain
 from derive.notation.support import Support
 from derive.notation.tree import ONE, Node
@@ -21,7 +21,7 @@ def mode(parts: Parts) -> Node:
     if parts.points:
         return max(parts.points, key=lambda point: numbers.value(point[0]))[1]
     if only := parts.only:
-        if only.shown == ONE:
+        if folded(numbers.put_in(only.shown)) == ONE:
             raise NoAnswer("The density is constant, so every value is a mode.")
         known = moments.from_family(only, "mode", numbers.scope)
         if known and all(numbers.holds(c) is not False for c in known.conditions):

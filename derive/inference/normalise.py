@@ -17,7 +17,7 @@ from derive.inference.changes import Change, changes
 from derive.inference.elementary import Antiderivative, antiderivative, is_polynomial
 from derive.inference.matching import Match
 from derive.inference.naming import Preference, in_any_family, in_own_family
-from derive.notation.build import add, call, div, factors_of, grouped, mul, sub
+from derive.notation.build import add, call, div, factors_of, grouped, mul, neg, sub
 from derive.notation.support import Support
 from derive.notation.tree import ONE, ZERO, Call, Compare, Integral, Node, Over, names, walk
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from derive.numerics.measure import Measure
 
 MOST_TERMS = 40
+MOST_MIXED = 6
+"""A sum of this few known kernels says more than an antiderivative does."""
 
 
 class Recognised(NamedTuple):
@@ -97,15 +99,6 @@ def normalise(
     return _by(route, kernel, support, scope)
 
 
-def integrate(
-    body: Node, kernel: Kernel, support: Support, scope: Scope
-) -> tuple[Node, Normalised]:
-    """The integral of a body times a kernel, and how the part that holds the variable went."""
-    constant, more = collect(body, kernel.variable, scope)
-    found = normalise(kernel.times(more), support, scope)
-    return mul(*constant.factors(scope), found.integral), found
-
-
 def _routes(
     kernel: Kernel, support: Support, scope: Scope, prior: Preference | None
 ) -> Iterator[Route]:
@@ -118,8 +111,7 @@ def _routes(
         if not found.truncated:
             yield Recognised(found, ONE)
         cut.append(found)
-    is_simple = len(kernel.powers) + len(kernel.exponent) + 2 * len(kernel.squares) == 1
-    if own or (cut and not is_simple):
+    if own or (cut and not _is_one_term(kernel)):
         yield _truncated(cut[0], support)
     cut_after_change = []
     for change in changes(kernel, support, scope):
@@ -130,19 +122,28 @@ def _routes(
             if not found.truncated:
                 yield after
             cut_after_change.append(after)
+    if prior and prior.member:
+        yield from _expansions(kernel, support, scope, MOST_MIXED)
     if direct := antiderivative(kernel, support, scope):
         yield direct
     yield from (_truncated(found, support) for found in cut)
-    yield from _expansions(kernel, support, scope)
+    yield from _expansions(kernel, support, scope, MOST_TERMS)
     yield from cut_after_change
 
 
+def _is_one_term(kernel: Kernel) -> bool:
+    return len(kernel.powers) + len(kernel.exponent) == 1 and not kernel.squares
+
+
 def exactly(found: Normalised, scope: Scope) -> Normalised:
-    """A polynomial's exact integral, in place of one that needs tables."""
-    if is_elementary(found.integral) or not is_polynomial(found.kernel):
+    """An exact integral, in place of one that needs tables, where the kernel is that simple."""
+    kernel, support = found.kernel, found.support
+    if is_elementary(found.integral) or not (_is_one_term(kernel) or is_polynomial(kernel)):
         return found
-    direct = antiderivative(found.kernel, found.support, scope)
-    return _by(direct, found.kernel, found.support, scope) if direct else found
+    if direct := antiderivative(kernel, support, scope):
+        return _by(direct, kernel, support, scope)
+    ways = (_by(route, kernel, support, scope) for route in _routes(kernel, support, scope, None))
+    return next((way for way in ways if is_elementary(way.integral)), found)
 
 
 def is_elementary(node: Node) -> bool:
@@ -167,24 +168,27 @@ def _truncated(found: Match, support: Support) -> Recognised:
         return call("cdf", member.law, at) if formula is None or needs_tables else formula
 
     below = sub(support.low, ONE) if support.discrete else support.low
+    match cdf(below) if support.high == own.high else None:
+        case Call("Phi", (distance,)):
+            return Recognised(found, call("Phi", neg(distance)))
     top = ONE if support.high == own.high else cdf(support.high)
     return Recognised(found, sub(top, ZERO if support.low == own.low else cdf(below)))
 
 
-def _expansions(kernel: Kernel, support: Support, scope: Scope) -> Iterator[Expanded]:
+def _expansions(kernel: Kernel, support: Support, scope: Scope, most: int) -> Iterator[Expanded]:
     """Multiply out whole powers of sums: first those that no family could hold, then all."""
     symbol = symbol_for(kernel.variable)
     sums = [b for b, k in kernel.powers.items() if b.is_Add and k.is_Integer and k > 0]
     for chosen in dict.fromkeys((tuple(b for b in sums if b != 1 - symbol), tuple(sums))):
-        if not chosen or sum(kernel.powers[base] for base in chosen) >= MOST_TERMS:
+        if not chosen or sum(kernel.powers[base] for base in chosen) >= most:
             continue
         pieces = [terms_in(base, kernel.variable, scope) for base in chosen]
         terms = {S.One: S.One}
         for base, piece in zip(chosen, pieces, strict=True):
             for _ in range(kernel.powers[base]):
-                terms = multiplied([terms, piece]) if len(terms) <= MOST_TERMS else terms
+                terms = multiplied([terms, piece]) if len(terms) <= most else terms
         rest = kernel._replace(powers={b: k for b, k in kernel.powers.items() if b not in chosen})
-        if len(terms) <= MOST_TERMS and (found := _term_by_term(terms, rest, support, scope)):
+        if len(terms) <= most and (found := _term_by_term(terms, rest, support, scope)):
             yield found
 
 

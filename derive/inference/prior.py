@@ -5,13 +5,15 @@ from typing import NamedTuple
 from derive.algebra.collect import collect
 from derive.algebra.order import Role
 from derive.algebra.scope import Scope
-from derive.errors import ModelError
+from derive.errors import ModelError, NoAnswer
 from derive.families.member import Member
-from derive.families.wrappers import Custom, Flat, Mixture, Source, Table, Truncated
+from derive.families.wrappers import Custom, Flat, Jeffreys, Mixture, Source, Table, Truncated
 from derive.inference.densities import density_of
+from derive.inference.information import Information, in_all, information
 from derive.inference.naming import Preference
 from derive.inference.normalise import Normalised, normalise
-from derive.notation.build import mul, sub
+from derive.model.model import Model
+from derive.notation.build import call, mul, sub
 from derive.notation.support import Support
 from derive.notation.tree import ONE, ZERO, Name, Node, names
 from derive.numerics.evaluate import Undefined, evaluate
@@ -92,3 +94,18 @@ def _converges(found: Normalised) -> bool:
         return bool(evaluate(found.integral) > 0)
     except (Divergent, Undefined):
         return False
+
+
+def jeffreys(model: Model, prior: Jeffreys, scope: Scope) -> tuple[list[Information], Custom]:
+    """The information of each observed variable, and the kernel that it gives."""
+    unknown = model.unknowns[0].name
+    try:
+        parts = [information(variable, unknown, scope) for variable in model.observed]
+    except NoAnswer as error:
+        raise NoAnswer(
+            f"{error.message} Neither is Jeffreys' prior. Write the prior as a kernel: for a"
+            f" scale the usual one is `{unknown.name} ~ kernel(1/{unknown.name}, {unknown.name} > 0)`,"
+            " and for a location, `Flat`."
+        ) from None
+    kernel = collect(call("sqrt", in_all(parts, scope)), unknown, scope).kernel
+    return parts, Custom(kernel.tree(scope), unknown, prior.support, normalised=False)

@@ -3,12 +3,14 @@
 from functools import cached_property
 
 from derive.errors import DataError, ModelError, NoAnswer
+from derive.families.wrappers import Jeffreys
 from derive.inference.distribution import Distribution
+from derive.inference.information import Information
 from derive.inference.likelihood import likelihood_of, observe
 from derive.inference.normalise import Expanded
 from derive.inference.particular import particular
 from derive.inference.parts import Part, Parts
-from derive.inference.prior import pieces_of
+from derive.inference.prior import jeffreys, pieces_of
 from derive.inference.results import Numbers
 from derive.inference.scope import scope_of
 from derive.inference.update import Posterior, update
@@ -32,7 +34,12 @@ class Solution:
         unknown = self.prior.name
         observations = [observe(variable, unknown, self.scope) for variable in model.observed]
         likelihood = likelihood_of(observations, unknown, self.scope)
-        pieces = pieces_of(self.prior.source, unknown, self.scope)
+        self.information: list[Information] = []
+        source = self.prior.source
+        if isinstance(source, Jeffreys):
+            self.information, source = jeffreys(model, source, self.scope)
+        self.source = source
+        pieces = pieces_of(source, unknown, self.scope)
         self.general = update(pieces, likelihood, unknown, self.scope)
         self._require_enough_summaries()
         self.particular = particular(self.general, self.numbers)

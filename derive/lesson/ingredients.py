@@ -1,10 +1,10 @@
 """The prior and the sampling distribution, which every method starts from."""
 
 from derive.algebra.kernel import Factored
-from derive.families.wrappers import Rows
+from derive.families.wrappers import Custom, Rows
 from derive.inference.densities import at_point
 from derive.inference.prior import Piece
-from derive.lesson import square
+from derive.lesson import information, square
 from derive.lesson.cast import Cast
 from derive.lesson.integral import integral_lines, standing
 from derive.lesson.steps import Block, Line
@@ -21,11 +21,18 @@ def prior(cast: Cast) -> list[Block]:
     if not spread:
         return [say("The prior distribution of {} is", cast.unknown), *points]
     if len(pieces) == 1:
-        return _one_density(cast, pieces[0])
+        return [*_derived(cast), *_one_density(cast, pieces[0])]
     density = add(*(mul(piece.weight, piece_density(cast, piece)) for piece in spread))
     elsewhere = [compare(cast.unknown, "!=", piece.point) for piece in pieces if piece.point]
     blocks: list[Block] = [say("The prior is a mixture of {} parts.", str(len(pieces))), *points]
     return [*blocks, chain(cast.prior, equals(density), where=elsewhere)]
+
+
+def _derived(cast: Cast) -> list[Block]:
+    parts, source = cast.solution.information, cast.solution.source
+    if not parts or not isinstance(source, Custom):
+        return []
+    return information.jeffreys(parts, source.formula, cast.unknown, cast.scope)
 
 
 def piece_density(cast: Cast, piece: Piece) -> Node:

@@ -32,7 +32,7 @@ def _described(variable: Variable, unknown: Name) -> Words:
     if variable.size is None:
         return words("one value {}", variable.name)
     first, last = (Name(variable.name.name, index) for index in ("1", plain(variable.size)))
-    return words("a sample {}, ..., {}, independent given {}", first, last, unknown)
+    return words("a sample {}, …, {}, independent given {}", first, last, unknown)
 
 
 def _stated(variable: Variable, given: tuple[Node, ...]) -> list[Block]:

@@ -9,18 +9,25 @@ from derive.notation.tree import (
     TWO,
     ZERO,
     Add,
+    At,
     Call,
     Compare,
+    Derivative,
     Div,
+    Integral,
     Mul,
     Name,
     Neg,
     Node,
     Num,
+    Over,
     Pow,
     map_children,
     walk,
 )
+
+LONGEST_FRACTION = 2000
+"""Digits. A likelihood of 1e-1000000 is not worth writing as a ratio."""
 
 
 def number(value: int | Fraction | Decimal) -> Node:
@@ -34,7 +41,7 @@ def number(value: int | Fraction | Decimal) -> Node:
 def rational(node: Node) -> Fraction | None:
     """The value of a number, a negated number or a ratio of numbers."""
     match node:
-        case Num(value):
+        case Num(value) if abs(value.adjusted()) < LONGEST_FRACTION:
             return Fraction(value)
         case Neg(operand):
             size = rational(operand)
@@ -107,8 +114,24 @@ def fill(formula: Node, values: Mapping[Name, Node]) -> Node:
     """Put expressions in for a formula's names, and do the arithmetic that a reader would."""
     if isinstance(formula, Name):
         return values.get(formula, formula)
+    bound = _bound_by(formula)
+    if isinstance(formula, Derivative) and formula.variable in values:
+        free = {name: value for name, value in values.items() if name != formula.variable}
+        return At(fill(formula, free), formula.variable, values[formula.variable])
+    if bound in values and isinstance(formula, Integral | Over | At):
+        free = {name: value for name, value in values.items() if name != bound}
+        inner = (formula.body, bound)
+        return map_children(
+            formula, lambda child: fill(child, free if any(child is p for p in inner) else values)
+        )
     node = map_children(formula, lambda child: fill(child, values))
     return node if node == formula else _fold(node)
+
+
+def _bound_by(node: Node) -> Name | None:
+    if isinstance(node, Over):
+        return Name(node.index)
+    return node.variable if isinstance(node, Integral | At) else None
 
 
 def folded(node: Node) -> Node:

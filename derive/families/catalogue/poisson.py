@@ -1,14 +1,14 @@
 """Poisson: mass exp(-mean) mean^x / x!, for x = 0, 1, 2, ..."""
 
 from derive.families.family import Family, Form
-from derive.notation.support import POSITIVE
+from derive.notation.support import NOT_NEGATIVE
 
 FAMILY = Family(
     name="Poisson",
     short_names=("Pois", "Poi", "Po"),
     forms=(
         Form(
-            parameters={"mean": POSITIVE},
+            parameters={"mean": NOT_NEGATIVE},
             density="exp(-mean) * mean^x / x!",
             support="x >= 0",
             total="Poisson(sum(mean))",
