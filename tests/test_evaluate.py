@@ -6,7 +6,7 @@ import mpmath
 import pytest
 from scipy import special
 
-from derive.notation.build import call, compare
+from derive.notation.build import call, compare, sub
 from derive.notation.parser import parse
 from derive.notation.tree import (
     INFINITY,
@@ -87,3 +87,8 @@ def test_incomplete_functions(function, oracle, arguments):
     point = dict(zip("abc", arguments, strict=False))
     found = evaluate(call(function, *map(Name, point)), point)
     assert float(found) == pytest.approx(oracle(*arguments), rel=1e-9, abs=0)
+
+
+def test_a_far_tail_between_two_cdfs():
+    found = evaluate(sub(call("Phi", B), call("Phi", A)), {"a": 30, "b": 31})
+    assert float(found) == pytest.approx(special.ndtr(-30) - special.ndtr(-31), rel=1e-10, abs=0)

@@ -2,9 +2,10 @@
 
 import pytest
 
+import derive
 from derive.lesson.steps import Chain, Lesson, Line, Section
 from derive.model.read import read_model
-from derive.notation.build import call, compare, sub
+from derive.notation.build import add, call, compare, mul, sub
 from derive.notation.parser import parse
 from derive.notation.tree import ONE, TWO, ZERO, Law, Name, Over, Pow, Quantity, Sample, replace
 from derive.verify.steps import verify
@@ -60,75 +61,138 @@ def event(name, value):
 ESTIMATOR = chain(HAT, ":=", "(S + a) / (n + b)")
 CASES = {
     "likelihood": (
-        POISSON, Quantity("f", (DATA,), (THETA,)), "=",
-        "theta^S * exp(-n * theta) / F", "theta^S * exp(-theta) / F",
+        POISSON,
+        Quantity("f", (DATA,), (THETA,)),
+        "=",
+        "theta^S * exp(-n * theta) / F",
+        "theta^S * exp(-theta) / F",
     ),
     "marginal": (
-        POISSON, Quantity("m", (DATA,)), "=",
+        POISSON,
+        Quantity("m", (DATA,)),
+        "=",
         "b^a * Gamma(S + a) / (Gamma(a) * F * (n + b)^(S + a))",
         "b^a * Gamma(S + a) / (Gamma(a) * (n + b)^(S + a))",
     ),
     "kernel": (
-        POISSON, POSTERIOR, "propto",
-        "theta^(S + a - 1) * exp(-(n + b) * theta)", "theta^(S + a - 1) * exp(-b * theta)",
+        POISSON,
+        POSTERIOR,
+        "propto",
+        "theta^(S + a - 1) * exp(-(n + b) * theta)",
+        "theta^(S + a - 1) * exp(-b * theta)",
     ),
     "posterior law": (
-        POISSON, subject(THETA, DATA), "~", gamma("S + a", "n + b"), gamma("S + a", "1 / (n + b)"),
+        POISSON,
+        subject(THETA, DATA),
+        "~",
+        gamma("S + a", "n + b"),
+        gamma("S + a", "1 / (n + b)"),
     ),
     "variance": (
-        POISSON, Quantity("Var", (THETA,), (DATA,)), "=", "(S + a) / (n + b)^2", "(S + a) / (n + b)",
+        POISSON,
+        Quantity("Var", (THETA,), (DATA,)),
+        "=",
+        "(S + a) / (n + b)^2",
+        "(S + a) / (n + b)",
     ),
     "mode": (POISSON, Quantity("mode", (THETA,)), "=", "(a - 1) / b", "a / b"),
     "predictive": (
-        POISSON, Quantity("f", (NEW_X,), (DATA,)), "propto",
-        "Gamma(new + S + a) / (new! * (n + b + 1)^new)", "Gamma(new + S + a) / (n + b + 1)^new",
+        POISSON,
+        Quantity("f", (NEW_X,), (DATA,)),
+        "propto",
+        "Gamma(new + S + a) / (new! * (n + b + 1)^new)",
+        "Gamma(new + S + a) / (n + b + 1)^new",
     ),
     "tiny numbers": (POISSON, formula("exp(-900 * a)"), "=", "exp(-a)^900", "exp(-901 * a)"),
     "zero from quadrature": (
-        POISSON, sub(MEAN, formula("(S + a) / (n + b)")), "=", ZERO, "1e-6",
+        POISSON,
+        sub(MEAN, formula("(S + a) / (n + b)")),
+        "=",
+        ZERO,
+        "1e-6",
     ),
     "expectation over the sample": (
-        POISSON, Quantity("E", (HAT,), (THETA,)), "=", "(n * theta + a) / (n + b)", "theta", ESTIMATOR,
+        POISSON,
+        Quantity("E", (HAT,), (THETA,)),
+        "=",
+        "(n * theta + a) / (n + b)",
+        "theta",
+        ESTIMATOR,
     ),
     "mean squared error": (
-        POISSON, Quantity("E", (Pow(sub(HAT, THETA), TWO),), (THETA,)), "=",
-        "(n * theta + (a - b * theta)^2) / (n + b)^2", "n * theta / (n + b)^2", ESTIMATOR,
+        POISSON,
+        Quantity("E", (Pow(sub(HAT, THETA), TWO),), (THETA,)),
+        "=",
+        "(n * theta + (a - b * theta)^2) / (n + b)^2",
+        "n * theta / (n + b)^2",
+        ESTIMATOR,
     ),
     "third moment": (
-        POISSON, Quantity("E", (formula("(S - n * theta)^3"),), (THETA,)), "=", "n * theta", "theta",
+        POISSON,
+        Quantity("E", (formula("(S - n * theta)^3"),), (THETA,)),
+        "=",
+        "n * theta",
+        "theta",
     ),
     "law of a sum": (
-        POISSON, subject(T, THETA), "~", poisson("n * theta"), poisson("theta"), chain(T, ":=", "S"),
+        POISSON,
+        subject(T, THETA),
+        "~",
+        poisson("n * theta"),
+        poisson("theta"),
+        chain(T, ":=", "S"),
     ),
     "law of a sum of logs": (
-        POWER, subject(T, THETA), "~", gamma("n", "theta"), gamma("n + 1", "theta"),
+        POWER,
+        subject(T, THETA),
+        "~",
+        gamma("n", "theta"),
+        gamma("n + 1", "theta"),
         chain(T, ":=", "-L"),
     ),
     "function of one observation": (
-        POWER, subject(parse("-log(x_i)"), THETA), "~", gamma("1", "theta"), gamma("1", "1 / theta"),
+        POWER,
+        subject(parse("-log(x_i)"), THETA),
+        "~",
+        gamma("1", "theta"),
+        gamma("1", "1 / theta"),
     ),
     "shifted unknown": (
-        "x ~ Binomial(N, p); N ~ Poisson(a)", subject(parse("N - x"), Name("x")), "~",
-        poisson("a * (1 - p)"), poisson("a * p"),
+        "x ~ Binomial(N, p); N ~ Poisson(a)",
+        subject(parse("N - x"), Name("x")),
+        "~",
+        poisson("a * (1 - p)"),
+        poisson("a * p"),
     ),
     "table": (
         "x | theta = 1 ~ Bernoulli(0.9); x | theta = 0 ~ Bernoulli(0.2); theta ~ Bernoulli(q)",
-        Quantity("Pr", (event("theta", "1"),), (event("x", "1"),)), "=",
-        "0.9 * q / (0.9 * q + 0.2 * (1 - q))", "0.9 * q",
+        Quantity("Pr", (event("theta", "1"),), (event("x", "1"),)),
+        "=",
+        "0.9 * q / (0.9 * q + 0.2 * (1 - q))",
+        "0.9 * q",
     ),
     "point mass": (
         "x ~ Bernoulli(theta); theta ~ w * Point(1/2) + (1 - w) * Beta(2, 1)",
-        Quantity("Pr", (event("x", "1"),)), "=", "w / 2 + 2 * (1 - w) / 3", "w / 2 + (1 - w) / 3",
+        Quantity("Pr", (event("x", "1"),)),
+        "=",
+        "w / 2 + 2 * (1 - w) / 3",
+        "w / 2 + (1 - w) / 3",
     ),
     "truncated prior": (
         "x ~ Normal(theta, 1); theta ~ Normal(0, 1), theta > 0",
-        Quantity("E", (THETA,)), "=", "sqrt(2 / pi)", "1 / sqrt(2 * pi)",
+        Quantity("E", (THETA,)),
+        "=",
+        "sqrt(2 / pi)",
+        "1 / sqrt(2 * pi)",
     ),
     "jeffreys": (
-        "x_i ~ Poisson(theta); theta ~ Jeffreys", Quantity("pi", (THETA,)), "propto",
-        "theta^(-1/2)", "1 / theta",
+        "x_i ~ Poisson(theta); theta ~ Jeffreys",
+        Quantity("pi", (THETA,)),
+        "propto",
+        "theta^(-1/2)",
+        "1 / theta",
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -176,3 +240,20 @@ def test_a_failure_gives_both_numbers_and_the_point():
     (failure,) = checked(POISSON, chain(parse("a"), "=", "2 * a")).failures
     assert failure.found == 2 * failure.expected == 2 * failure.point["a"]
     assert str(failure).startswith("Only: a = 2")
+
+
+@pytest.mark.parametrize("method", ["marginal", "proportional", "sufficient"])
+def test_a_slip_planted_in_any_line_of_a_real_lesson_is_caught(method):
+    solution = derive.solve("beta-binomial", method=method)
+
+    def spoiled(block):
+        if not isinstance(block, Chain) or block.lines[-1].relation != "=":
+            return block
+        slip = Line("=", add(mul(parse("1.001"), block.lines[-1].expression), parse("1e-30")))
+        return block._replace(lines=(*block.lines, slip))
+
+    sections = solution.lesson.sections
+    wrong = [part._replace(blocks=tuple(map(spoiled, part.blocks))) for part in sections]
+    planted = sum(spoiled(block) != block for part in sections for block in part.blocks)
+    result = verify(solution.lesson._replace(sections=tuple(wrong)), solution.model)
+    assert len(result.failures) >= planted > 3

@@ -35,6 +35,7 @@ from derive.numerics.precise import Point, Real, Undefined, floor, is_rounding, 
 _NO_NAMES: Point = {}
 _LONGEST_WRITTEN_OUT = 2_000
 _MOST_TERMS = 200_000
+_TAIL_DIGITS = 700
 _MOVING = Name("moving part")
 
 
@@ -134,7 +135,7 @@ class _Evaluation:
             case Mul() | Div():
                 return self._product(node, point)
             case Add(terms):
-                return _sum([self.value(term, point) for term in terms])
+                return self._add(terms, point)
             case Neg(operand):
                 return -self.value(operand, point)
             case Pow(base, exponent):
@@ -179,6 +180,15 @@ class _Evaluation:
                 return size if start <= end else -size
         what = node.function if isinstance(node, Call) else type(node).__name__
         raise Undefined(f"{what} has no numerical value.")
+
+    def _add(self, terms: tuple[Node, ...], point: Point) -> Real:
+        values = [self.value(term, point) for term in terms]
+        total = _sum(values)
+        # The mass of a far tail is a difference of two cdfs that are both all but 1.
+        if any(map(_is_cdf, terms)) and abs(total) < 1e-15 * max(map(abs, values)):
+            with mp.workdps(_TAIL_DIGITS):
+                return _sum([self.value(term, point) for term in terms])
+        return total
 
     def _product(self, node: Node, point: Point) -> Real:
         try:
@@ -246,6 +256,11 @@ def bind(point: Point, name: Name, value: Real) -> Point:
     if place and isinstance(sample, list | tuple):
         value = [*sample[: place - 1], value, *sample[place:]]
     return {**point, name.name: value}
+
+
+def _is_cdf(term: Node) -> bool:
+    size = term.operand if isinstance(term, Neg) else term
+    return isinstance(size, Call) and size.function in ("Phi", "gamma_cdf", "beta_cdf")
 
 
 def _sum(terms: list[Real]) -> Real:

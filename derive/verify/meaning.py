@@ -62,7 +62,6 @@ class Meaning:
         self.statistics: dict[Node, Node] = {}
         """A statistic's value, such as t, to its density given the unknown."""
         self._prior: Source | None = None
-        self._shared: dict[Node, Node] = {}
         self._means: dict[tuple[Node, Facts], Node] = {}
 
     @property
@@ -122,13 +121,8 @@ class Meaning:
                 return variable
         return None
 
-    def _shared_value(self, tree: Node) -> Node:
-        if tree not in self._shared:
-            self._shared[tree] = remembered(tree)
-        return self._shared[tree]
-
     def _over_prior(self, *factors: Node) -> Node:
-        return self._shared_value(integral(self.prior, grouped(*factors), self.unknown))
+        return remembered(integral(self.prior, grouped(*factors), self.unknown))
 
     def _density(self, quantity: Quantity) -> Node:
         of, given = self._facts(quantity.of, quantity.head), self._facts(quantity.given)

@@ -1,6 +1,7 @@
 """What stands on the right of a `~`, as plain trees: its density, and integrals against it."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from derive.families.member import Member
 from derive.families.registry import member_of
@@ -28,6 +29,7 @@ from derive.numerics.evaluate import Computed, evaluate
 from derive.numerics.precise import Point, Real, Undefined
 
 
+@lru_cache(maxsize=64)
 def remembered(tree: Node) -> Node:
     """The same value, worked out once for each setting of the names in it."""
     return computed(lambda point: evaluate(tree, point), tree)
