@@ -48,3 +48,9 @@ def test_bad_input_is_refused_with_its_cause(case):
     with pytest.raises(derive.DeriveError) as caught:
         derive.solve(case["model"])
     assert any(word in str(caught.value).lower() for word in case.get("mention", [""]))
+
+
+@pytest.mark.parametrize("case", cases("problems", lambda case: case.get("error")))
+def test_data_with_no_posterior_are_refused(case):
+    with pytest.raises(derive.DeriveError, match=r"improper|whole"):
+        derive.solve(case["model"], case["values"])

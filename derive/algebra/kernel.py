@@ -64,7 +64,13 @@ class Kernel(NamedTuple):
         factors, above, below = [], [], []
         for base, exponent in sorted(self.powers.items(), key=lambda pair: pair[0] != symbol):
             if not isinstance(base, sympy.gamma):
-                factors.append(raised(scope.tree(base), exponent, scope))
+                is_plain = exponent == -1 or base.is_Pow
+                shown = scope.tree(base)
+                factors.append(
+                    raised(shown, exponent, scope)
+                    if is_plain
+                    else power(shown, scope.tree(exponent))
+                )
                 continue
             is_count = discrete and scope.signs.whole(base.args[0])
             shown = scope.tree(sympy.factorial(base.args[0] - 1) if is_count else base)

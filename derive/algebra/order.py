@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
+from math import lcm
 from typing import TypeGuard
 
 import sympy
@@ -58,6 +59,8 @@ class Order:
         if expr.is_Add:
             if looks_negative(expr):
                 return neg(self.tree(-expr))
+            if denominator := self._shared_denominator(expr):
+                return div(self.tree(expr * denominator), number(denominator))
             terms = self._terms(expr)
             first = next(term for term in terms if not looks_negative(term))
             return add(*map(self.tree, [first, *(term for term in terms if term is not first)]))
@@ -69,10 +72,21 @@ class Order:
         arguments = [self._facing_forward(expr.args[0])] if name == "Abs" else expr.args
         return call(_FUNCTIONS.get(name, name), *map(self.tree, arguments))
 
+    def _shared_denominator(self, total: Expr) -> int | None:
+        """The 22 of (y + 1)/22, which SymPy spreads over the terms."""
+        coefficients = [term.as_coeff_Mul()[0] for term in total.args]
+        if not all(value.is_Rational and value.q > 1 for value in coefficients):
+            return None
+        shared = lcm(*(value.q for value in coefficients))
+        return None if self._is_decimal(shared) else shared
+
+    def _is_decimal(self, denominator: int) -> bool:
+        return self.decimals and denominator > 1 and 10**9 % denominator == 0
+
     def _number(self, value: Expr) -> Node:
         if value.is_Float:
             return number(Decimal(str(value)))
-        if self.decimals and value.q > 1 and 10**9 % value.q == 0:
+        if self._is_decimal(value.q):
             return number(Decimal(f"{value.p * (10**9 // value.q)}e-9").normalize())
         return number(Fraction(value.p, value.q))
 
@@ -108,7 +122,8 @@ class Order:
         if not ranks:
             return (0, ranks, not base.is_Number)
         if not base.is_Symbol:
-            return (3 if base.is_Add else 6, ranks, False)
+            has_unknown = any(role == Role.UNKNOWN for role, _, _ in ranks)
+            return (6 if has_unknown or not base.is_Add else 3, ranks, False)
         return (7 if is_sum(tree_of(base)) else _PLACE_IN_PRODUCT.get(ranks[0][0], 2), ranks, False)
 
     def _product(self, expr: Expr) -> Node:
@@ -129,7 +144,7 @@ class Order:
         above, under = number(abs(coefficient.p)), number(coefficient.q)
         if top and is_sum(top[-1]) and not bottom:
             size = mul(div(mul(above, *top[:-1]), under), top[-1])
-        elif self.decimals and coefficient.q > 2 and top:
+        elif self._is_decimal(coefficient.q) and coefficient.q > 2 and top:
             size = div(mul(self._number(abs(coefficient)), *top), mul(*bottom))
         else:
             size = div(mul(above, *top), mul(under, *bottom))

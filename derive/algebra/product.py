@@ -1,4 +1,4 @@
-"""A product of powers whose bases are trees, so that constants keep their look from line to line."""
+"""A product of powers whose bases are trees, so constants look the same on every line."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -93,7 +93,7 @@ class Product(NamedTuple):
     def factors(self, scope: Scope) -> list[Node]:
         return [
             raised(base, exponent if base == E else tidy(exponent), scope)
-            for base, exponent in self.powers
+            for base, exponent in sorted(self.powers, key=lambda pair: pair[0] == E)
         ]
 
 

@@ -17,6 +17,7 @@ from derive.notation.tree import INFINITY, MINUS_INFINITY, ONE, ZERO, Compare, N
 HIGHEST_DEGREE = 300
 HIGHEST_SYMBOLIC_DEGREE = 8
 MOST_SYMBOLS = 3
+MOST_BY_PARTS = 2
 
 
 class Antiderivative(NamedTuple):
@@ -29,8 +30,8 @@ def antiderivative(kernel: Kernel, support: Support, scope: Scope) -> Antideriva
     if kernel.others or kernel.squares or support.discrete:
         return None
     symbol = symbol_for(kernel.variable)
-    if not kernel.powers and list(kernel.exponent) == [symbol]:
-        return _of_exponential(kernel.exponent[symbol], symbol, support, scope)
+    if list(kernel.exponent) == [symbol] and is_polynomial(kernel._replace(exponent={})):
+        return _of_exponential(kernel, support, scope)
     if kernel.exponent or INFINITY in support or MINUS_INFINITY in support:
         return None
     if is_polynomial(kernel):
@@ -47,6 +48,11 @@ def is_polynomial(kernel: Kernel) -> bool:
     if kernel.others or kernel.squares or kernel.exponent:
         return False
     if not all(k.is_Integer and k > 0 and base.is_polynomial(symbol) for base, k in powers):
+        return False
+    if any(
+        base.has(sympy.exp, sympy.log, sympy.pi) and not base.free_symbols - {symbol}
+        for base in kernel.powers
+    ):
         return False
     is_numeric = all(base.free_symbols == {symbol} for base in kernel.powers)
     degree = sum(k * sympy.degree(base, symbol) for base, k in powers)
@@ -97,14 +103,23 @@ def _of_ratio(kernel: Kernel, support: Support, scope: Scope) -> Antiderivative 
     )
 
 
-def _of_exponential(
-    rate: Expr, symbol: Expr, support: Support, scope: Scope
-) -> Antiderivative | None:
-    if INFINITY in support or MINUS_INFINITY in support:
+def _of_exponential(kernel: Kernel, support: Support, scope: Scope) -> Antiderivative | None:
+    """A polynomial times exp(rate x), by parts until the polynomial runs out."""
+    symbol = symbol_for(kernel.variable)
+    rate, term = kernel.exponent[symbol], sympy.Mul(*(b**k for b, k in kernel.powers.items()))
+    if (
+        INFINITY in support
+        or MINUS_INFINITY in support
+        or sympy.degree(term, symbol) > MOST_BY_PARTS
+    ):
         return None
+    factor = S.Zero
+    while term != 0:
+        factor, term = factor + term, -term.diff(symbol) / rate
 
     def at(place: Expr) -> Node:
-        return call("exp", scope.tree(rate * place)) if place != 0 else ONE
+        growth = call("exp", scope.tree(rate * place)) if place != 0 else ONE
+        return mul(scope.tree(factor.xreplace({symbol: place})), growth)
 
     high, low = at(to_sympy(support.high)), at(to_sympy(support.low))
     return _difference(at(symbol), high, low, rate, scope)

@@ -1,4 +1,4 @@
-"""The sampling distribution: written as a product, collected, and with its bounds on the unknown."""
+"""The sampling distribution: as a product, collected, and with its bounds on the unknown."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -68,8 +68,9 @@ def expectation(body: Node, found: Normalised, scope: Scope) -> Moment:
     constant, more = collect(body, unknown, scope)
     whole = exactly(normalise(found.kernel.times(more), found.support, scope), scope)
     if whole.route is None:
+        standing = over_support(mul(body, found.shown), unknown, found.support)
         return Moment(
-            div(over_support(mul(body, found.shown), unknown, found.support), found.integral)
+            mul(found.constant, standing) if found.route else div(standing, found.integral)
         )
     formula = div(mul(*constant.factors(scope), whole.integral), found.integral)
     doubts = tuple(c for c in whole.conditions if c not in found.conditions)

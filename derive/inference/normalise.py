@@ -17,9 +17,9 @@ from derive.inference.changes import Change, changes
 from derive.inference.elementary import Antiderivative, antiderivative, is_polynomial
 from derive.inference.matching import Match
 from derive.inference.naming import Preference, in_any_family, in_own_family
-from derive.notation.build import add, call, div, factors_of, grouped, mul, neg, sub
+from derive.notation.build import add, call, div, factors_of, grouped, mul, neg, sub, terms_of
 from derive.notation.support import Support
-from derive.notation.tree import ONE, ZERO, Call, Compare, Integral, Node, Over, names, walk
+from derive.notation.tree import ONE, ZERO, Call, Compare, Div, Integral, Node, Over, names, walk
 
 if TYPE_CHECKING:
     from derive.numerics.measure import Measure
@@ -170,9 +170,16 @@ def _truncated(found: Match, support: Support) -> Recognised:
     below = sub(support.low, ONE) if support.discrete else support.low
     match cdf(below) if support.high == own.high else None:
         case Call("Phi", (distance,)):
-            return Recognised(found, call("Phi", neg(distance)))
+            return Recognised(found, call("Phi", _turned(distance)))
     top = ONE if support.high == own.high else cdf(support.high)
     return Recognised(found, sub(top, ZERO if support.low == own.low else cdf(below)))
+
+
+def _turned(node: Node) -> Node:
+    """Minus the node, with (a - b)/c written (b - a)/c."""
+    if isinstance(node, Div):
+        return div(_turned(node.top), node.bottom)
+    return add(*map(neg, reversed(terms_of(node))))
 
 
 def _expansions(kernel: Kernel, support: Support, scope: Scope, most: int) -> Iterator[Expanded]:

@@ -104,7 +104,7 @@ def jeffreys(model: Model, prior: Jeffreys, scope: Scope) -> tuple[list[Informat
     except NoAnswer as error:
         raise NoAnswer(
             f"{error.message} Neither is Jeffreys' prior. Write the prior as a kernel: for a"
-            f" scale the usual one is `{unknown.name} ~ kernel(1/{unknown.name}, {unknown.name} > 0)`,"
+            f" scale the usual one is `kernel(1/{unknown.name}, {unknown.name} > 0)`,"
             " and for a location, `Flat`."
         ) from None
     kernel = collect(call("sqrt", in_all(parts, scope)), unknown, scope).kernel

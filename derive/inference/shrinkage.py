@@ -90,7 +90,7 @@ def _expectations(posterior: Posterior) -> dict[Symbol, Expr]:
 
 
 def amount_of_data(odds: Expr, scope: Scope) -> Expr | None:
-    """The factor of the odds that grows with the sample: n, a total exposure, a number of trials."""
+    """The factor of the odds that grows with the sample: n, an exposure, a number of trials."""
 
     def grows(base: Expr) -> tuple[bool, bool]:
         symbols = base.free_symbols

@@ -7,7 +7,7 @@ from derive.inference.results import Numbers, is_inexact
 from derive.lesson.steps import Line
 from derive.lesson.writing import equals
 from derive.notation.build import number, rational
-from derive.notation.tree import Node, walk
+from derive.notation.tree import Neg, Node, Num, walk
 from derive.numerics.precise import Real, mp
 
 LONGEST_PUT_IN = 90
@@ -35,6 +35,10 @@ def as_decimal(exact: Node) -> Node:
     return number(Decimal(value.numerator) / value.denominator)
 
 
+def unsigned(node: Node) -> Node:
+    return node.operand if isinstance(node, Neg) else node
+
+
 def is_readable(node: Node) -> bool:
     return not is_inexact(node) and sum(1 for _ in walk(node)) <= LONGEST_PUT_IN
 
@@ -42,7 +46,7 @@ def is_readable(node: Node) -> bool:
 def figures(formula: Node, numbers: Numbers, show_working: bool = True) -> list[Line]:
     filled = numbers.put_in(formula)
     lines = [equals(filled)] if show_working and is_readable(filled) else []
-    if numbers.missing(formula):
+    if numbers.missing(formula) or (lines and isinstance(unsigned(filled), Num)):
         return lines
     exact = numbers.exact(formula)
     value = rational(exact) if exact else None

@@ -55,7 +55,7 @@ def _of_one(part: Information, unknown: Name) -> list[Block]:
     log, definition = _log_density(part, unknown), _definition(part, unknown)
     if part.invariance:
         form = ONE if part.invariance == "location" else div(ONE, power(unknown, TWO))
-        text = "Here {} is a {} parameter, so standardising the observation takes it out of the integral:"
+        text = "Here {} is a {} parameter, so standardising takes it out of the integral:"
         return [say(text, unknown, part.invariance), chain(definition, proportional(form))]
     if not (part.log and part.score and part.curvature):
         text = "One observation's information has no closed form that derive can find:"

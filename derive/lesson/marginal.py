@@ -75,7 +75,10 @@ def _marginal(cast: Cast, updated: Updated) -> list[Block]:
             chain(cast.marginal, equals(whole), *lines),
         ]
     else:
-        text = "With an improper prior there is no marginal distribution, but the same {} normalises the posterior:"
+        text = (
+            "With an improper prior there is no marginal distribution, but the same {}"
+            " normalises the posterior:"
+        )
         blocks += [say(text, "sum" if found.support.discrete else "integral"), chain(whole, *lines)]
     return blocks + conclusion.caveats(cast, found)
 

@@ -159,6 +159,10 @@ def _weights(cast: Cast) -> list[Block]:
     blocks: list[Block] = [say("The updated weights are")]
     for name, share in zip(updated_weights(cast), shares, strict=True):
         blocks.append(chain(name, *figures(div(share, add(*shares)), numbers, False)))
+    members = [c.updated and c.updated.normalised.whole_member for c in solution.general.components]
+    laws = [numbers.member(member).law for member in members if member]
+    if laws and all(map(is_readable, laws)):
+        blocks.append(say("The updated distributions in the mixture are {}.", listed(laws)))
     return blocks
 
 

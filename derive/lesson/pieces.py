@@ -31,7 +31,7 @@ def sections(cast: Cast, method: str) -> list[Section]:
 def _dropping_the_common(cast: Cast) -> list[Block]:
     if cast.general.common == ONE:
         return []
-    text = "The factor {} is free of {}, so it cancels in Bayes' rule, and we drop it."
+    text = "The factor {} is free of {}, and cancels in Bayes' rule, so we set it aside."
     return [say(text, cast.general.common, cast.unknown)]
 
 

@@ -15,7 +15,9 @@ from derive.notation.tree import ONE, Name, Node, Quantity
 
 
 def sections(cast: Cast, updated: Updated) -> list[Section]:
-    letter, capital = cast.scope.free_name("t", "s", "r"), cast.scope.free_name("T", "S", "R")
+    taken = {name.name.lower() for name in cast.scope.roles}
+    letter = cast.scope.free_name(*(letter for letter in "tsrqu" if letter not in taken), "t")
+    capital = Name(letter.name.upper())
     start = Section(
         "The prior and the sampling distribution",
         (*ingredients.prior(cast), *ingredients.sampling(cast)),
@@ -39,7 +41,7 @@ def factorisation(cast: Cast) -> list[Block]:
     if not any(observation.index for observation in likelihood.observations):
         return [
             say(
-                "There is no sample to reduce: what was observed, {}, is its own sufficient statistic.",
+                "There is no sample to reduce: {} is its own sufficient statistic.",
                 listed(cast.data),
             )
         ]
@@ -47,7 +49,8 @@ def factorisation(cast: Cast) -> list[Block]:
     if likelihood.collected.kernel.others or not statistics:
         return [
             say(
-                "The likelihood does not factor through a shorter summary here, so we use the sample itself, which is always sufficient."
+                "We find no shorter summary that the likelihood factors through, so we use"
+                " the sample itself, which is always sufficient."
             )
         ]
     second, listing = _kernel(cast), listed(statistics)
@@ -97,7 +100,8 @@ def _given_the_statistic(
 ) -> list[Block]:
     piece = cast.general.components[0].piece
     scope = cast.scope.with_name(letter, Role.DATA, statistic.support)
-    density, marginal = Quantity("f_T", (letter,), (cast.unknown,)), Quantity("f_T", (letter,))
+    head = f"f_{capital.name}"
+    density, marginal = Quantity(head, (letter,), (cast.unknown,)), Quantity(head, (letter,))
     posterior = Quantity("pi", (cast.unknown,), (letter,))
     own = collect(statistic.density, cast.unknown, scope)
     joint = own.times(updated.prior)

@@ -68,7 +68,8 @@ def _limits(cast: Cast, linear: Shrinkage, weight: Name, where: tuple[Node, ...]
         part = scope.tree(amount)
         blocks += [
             say(
-                "As {} grows the data outweigh the prior, and {} approaches the maximum likelihood estimator:",
+                "As {} grows the data outweigh the prior, and {} approaches the maximum"
+                " likelihood estimator:",
                 part,
                 cast.estimator,
             ),

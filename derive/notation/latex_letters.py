@@ -26,6 +26,7 @@ _SPECIAL = {
     "|": r"\textbar{}",
     "`": "{`}",
     '"': "''",
+    "\N{HORIZONTAL ELLIPSIS}": r"\ldots{}",
     "\N{EN DASH}": "--",
     "\N{EM DASH}": "---",
     "\N{LEFT SINGLE QUOTATION MARK}": "{`}",

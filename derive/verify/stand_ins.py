@@ -66,8 +66,9 @@ def _candidates(model: Model, variable: Variable, size: int) -> Iterator[list[An
         return
     if total is not None:
         mean = total / size
-        yield [mean] * size
-        if squares is not None and size > 1:
+        if squares is None or size == 1:
+            yield [mean] * size
+        else:
             step = mp.sqrt(max(0, squares - total * mean) / (size * (size - 1)))
             yield [mean + (size - 1) * step] + [mean - step] * (size - 1)
     elif squares is not None:

@@ -1,0 +1,17 @@
+"""Each model in examples/ stands beside its current output."""
+
+from pathlib import Path
+
+import pytest
+
+from derive.cli import main
+
+MODELS = sorted((Path(__file__).parent.parent / "examples").glob("*.txt"))
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda path: path.stem)
+def test_the_stored_output_is_current(model, tmp_path):
+    stored, fresh = model.with_suffix(".tex"), tmp_path / "fresh.tex"
+    assert main([str(model), "-o", str(fresh)]) == 0
+    mend = f"run: derive examples/{model.name} -o examples/{stored.name}"
+    assert fresh.read_text("utf-8") == stored.read_text("utf-8"), mend
