@@ -160,7 +160,7 @@ class Collector:
             self.completions.append(completion)
             self.constants += completion.constant.powers
             self.squares.append(completion.square)
-        rest = Kernel(self.variable, *stubborn, others=each.others).tree(self.scope)
+        rest = Kernel(self.variable, stubborn[0], stubborn[1], (), each.others).tree(self.scope)
         if rest != ONE:
             self.others.append(index.over("prod", rest))
 

@@ -8,6 +8,7 @@ from sympy import Expr, IndexedBase, S, Symbol
 
 from derive.algebra.convert import convert
 from derive.notation.tree import Call, Cases, Compare, Integral, Name, Node, Over
+from derive.numerics.nodes import Pooled
 
 
 class SampleMax(Expr):
@@ -69,6 +70,10 @@ def _written_out(node: Node) -> Expr:
             return _SPECIAL[function](*map(export, arguments))
         case Over(operation, body, index, low, high):
             return _over(operation, export(body), Symbol(index), export(low), export(high))
+        case Pooled("prod"):
+            return sympy.Mul(*(export(part) ** count for part, count in node.parts()))
+        case Pooled():
+            return sympy.Add(*(export(part) * count for part, count in node.parts()))
         case Integral(body, variable, low, high):
             return sympy.Integral(export(body), (export(variable), export(low), export(high)))
         case Compare(operands, relations):

@@ -65,7 +65,7 @@ class Product(NamedTuple):
         merged: dict[Node, Expr] = {}
         for base, exponent in pairs:
             if isinstance(base, Call) and base.function == "exp":
-                base, exponent = E, exponent * to_sympy(base.arguments[0])
+                exponent, base = exponent * to_sympy(base.arguments[0]), E
             merged[base] = merged[base] + exponent if base in merged else exponent
         return Product(tuple((b, e) for b, e in merged.items() if b != ONE and e != 0))
 

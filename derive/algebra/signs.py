@@ -142,7 +142,7 @@ class Signs:
         """Move one symbol to the end of its range at which the expression is least."""
         best = UNPROVED
         for symbol in sorted(expr.free_symbols, key=lambda s: (not isinstance(s, Atom), s.name)):
-            if self.ranges.get(tree_of(symbol)) == REAL:
+            if isinstance(name := tree_of(symbol), Name) and self.ranges.get(name) == REAL:
                 continue
             direction = self.direction(expr, symbol, depth)
             for bound in self.bounds(symbol, direction < 0, depth) if direction else ():

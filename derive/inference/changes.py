@@ -20,6 +20,9 @@ from derive.notation.build import fill, mul
 from derive.notation.support import Support
 from derive.notation.tree import Name, Node
 
+MOST_POWERS = 2
+"""No change of variable tried here brings more bases than this down to a family's."""
+
 
 class Change(NamedTuple):
     """letter = function(variable), and variable = inverse(letter)."""
@@ -35,6 +38,8 @@ class Change(NamedTuple):
 
 def changes(kernel: Kernel, support: Support, scope: Scope) -> Iterator[Change]:
     symbol = symbol_for(kernel.variable)
+    if len(kernel.powers) > MOST_POWERS and not support.discrete:
+        return
     for function in dict.fromkeys(_candidates(kernel, support, scope)):
         if function != symbol and (change := changed(kernel, support, function, scope)):
             yield change

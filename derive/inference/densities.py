@@ -155,7 +155,7 @@ def at_point(node: Node, unknown: Name, value: Node) -> Node:
     """A formula where the unknown has a value: its row, if it is a conditional table."""
     chosen = compare(unknown, "=", value)
     tables = (part for part in walk(node) if isinstance(part, Cases))
-    rows = {
+    rows: dict[Node, Node] = {
         table: row
         for table in tables
         for row, condition in zip(table.values, table.conditions, strict=True)

@@ -55,8 +55,10 @@ def information(variable: Variable, unknown: Name, scope: Scope) -> Information:
         score, curvature = log.diff(symbol), log.diff(symbol, 2)
         mean = sampling.expected(-curvature, _fixed_by_the_score(score, sampling))
         if mean is not None:
-            shown = map(scope.tree, (simplest(mean), log, score, curvature))
-            return Information(variable, *shown)
+            tree = scope.tree
+            return Information(
+                variable, tree(simplest(mean)), tree(log), tree(score), tree(curvature)
+            )
     return _as_an_integral(variable, unknown, sampling)
 
 

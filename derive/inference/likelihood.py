@@ -24,10 +24,10 @@ class Observation(NamedTuple):
     density: Node
     inequalities: tuple[Compare, ...]
     """The parts of its support that hold the unknown."""
-    index: Index | None = None
+    sample: Index | None = None
 
     def lifted(self, node: Node) -> Node:
-        return self.index.over("prod", node) if self.index else node
+        return self.sample.over("prod", node) if self.sample else node
 
     @property
     def product(self) -> Node:
@@ -72,7 +72,7 @@ def likelihood_of(observations: Sequence[Observation], unknown: Name, scope: Sco
     for observation in observations:
         collector.take(observation.lifted(observation.density), S.One)
         for inequality in observation.inequalities:
-            if bound := solved(inequality, unknown, observation.index, scope):
+            if bound := solved(inequality, unknown, observation.sample, scope):
                 bounds.append(bound)
             else:
                 collector.others.append(observation.lifted(call("indicator", inequality)))

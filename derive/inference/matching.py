@@ -58,18 +58,22 @@ def _template(family_name: str, form_number: int) -> _Template:
     return _Template(member, symbols, mul(*constant.factors(scope)), shapes(kernel, scope))
 
 
-def match(
-    kernel: Kernel, support: Support, family: Family, form: Form, scope: Scope
-) -> Match | None:
-    """The member whose density, on this support or a wider one, has this kernel."""
-    if kernel.others or family.discrete != support.discrete:
+class Matcher:
+    """One kernel on one support, to be tried against families."""
+
+    def __init__(self, kernel: Kernel, support: Support, scope: Scope) -> None:
+        self.support, self.scope = support, scope
+        self.terms = None if kernel.others else shapes(kernel, scope)
+
+    def match(self, family: Family, form: Form) -> Match | None:
+        """The member whose density, on this support or a wider one, has this kernel."""
+        if self.terms is None or family.discrete != self.support.discrete:
+            return None
+        template = _template(family.name, family.forms.index(form))
+        for partners in _pairings(self.terms, template.terms):
+            if found := _read_off(self.terms, partners, template, self.support, self.scope):
+                return found
         return None
-    template = _template(family.name, family.forms.index(form))
-    terms = shapes(kernel, scope)
-    for partners in _pairings(terms, template.terms):
-        if found := _read_off(terms, partners, template, support, scope):
-            return found
-    return None
 
 
 def _pairings(terms: list[Term], wanted: list[Term]) -> Iterator[tuple[Term, ...]]:
@@ -109,7 +113,7 @@ def _read_off(
     if doubts is None or not all(map(scope.signs.whole, counts)):
         return None
     arguments = {key: _short(key, value, blank.form, scope) for key, value in arguments.items()}
-    letters = {letter: arguments[key] for key, letter in blank.arguments.items()}
+    letters = {Name(key + "#"): value for key, value in arguments.items()}
     rescaled = Product.of(
         (scope.tree(tidy(partner.scale.xreplace(solved) / term.scale)), term.coefficient)
         for term, partner in pairs

@@ -8,7 +8,7 @@ from derive.algebra.scope import Scope
 from derive.families.family import Family, Form
 from derive.families.member import Member
 from derive.families.registry import all_families
-from derive.inference.matching import Match, match
+from derive.inference.matching import Match, Matcher
 from derive.notation.support import Support
 from derive.notation.tree import walk
 
@@ -26,7 +26,7 @@ def in_own_family(
 ) -> Match | None:
     if prior is None or prior.member is None:
         return None
-    return match(kernel, support, prior.member.family, prior.member.form, scope)
+    return Matcher(kernel, support, scope).match(prior.member.family, prior.member.form)
 
 
 def in_any_family(
@@ -38,15 +38,15 @@ def in_any_family(
         is_flat = family.name.endswith("Uniform")
         return is_flat != is_constant, bool(family.special_case_of)
 
+    matcher = Matcher(kernel, support, scope)
     for family in sorted(all_families(), key=generality):
-        if found := match(kernel, support, family, family.forms[0], scope):
+        first = family.forms[0]
+        if found := matcher.match(family, first):
             form = _priors_form(family, prior, scope)
-            yield (
-                form is not family.forms[0] and match(kernel, support, family, form, scope)
-            ) or found
+            yield found if form is first else matcher.match(family, form) or found
         else:
             shifted = (form for form in family.forms if "x" in form.first_form)
-            yield from filter(None, (match(kernel, support, family, f, scope) for f in shifted))
+            yield from filter(None, (matcher.match(family, form) for form in shifted))
 
 
 def _priors_form(family: Family, prior: Preference | None, scope: Scope) -> Form:
@@ -55,7 +55,7 @@ def _priors_form(family: Family, prior: Preference | None, scope: Scope) -> Form
         return family.forms[0]
 
     def length(form: Form) -> int:
-        found = match(prior.kernel, prior.support, family, form, scope)
+        found = Matcher(prior.kernel, prior.support, scope).match(family, form)
         return sum(1 for _ in walk(found.member.law)) if found else 1000
 
     return min(family.forms, key=length)

@@ -200,7 +200,8 @@ def _expansions(kernel: Kernel, support: Support, scope: Scope, most: int) -> It
 
 
 def _term_by_term(terms: dict, rest: Kernel, support: Support, scope: Scope) -> Expanded | None:
-    coefficients, parts = [], []
+    coefficients: list[Node] = []
+    parts: list[Normalised] = []
     for basis, coefficient in terms.items():
         constant, more = collect(scope.tree(basis), rest.variable, scope)
         whole = rest.times(more)

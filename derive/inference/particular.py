@@ -18,6 +18,7 @@ from derive.notation.support import Support
 from derive.notation.tree import INFINITY, MINUS_INFINITY, ZERO, Node, names
 from derive.numerics.evaluate import Undefined
 from derive.numerics.measure import Divergent, Measure
+from derive.numerics.nodes import is_pooled
 
 
 def particular(general: Posterior, numbers: Numbers) -> Posterior:
@@ -33,7 +34,7 @@ def particular(general: Posterior, numbers: Numbers) -> Posterior:
 
 def _is_degenerate(general: Posterior, numbers: Numbers) -> bool:
     """An empty sample has no mean, and regressors that are all zero give no slope."""
-    sizes = [o.index.size for o in general.likelihood.observations if o.index]
+    sizes = [o.sample.size for o in general.likelihood.observations if o.sample]
     weights = [general.scope.tree(c.square.weight) for c in general.likelihood.completions]
     return bool(numbers.values) and any(
         numbers.holds(compare(divisor, ">", ZERO)) is False for divisor in sizes + weights
@@ -54,6 +55,10 @@ def _component(component: Component, general: Posterior, numbers: Numbers) -> Co
     shown = folded(numbers.put_in(old.shown))
     if set(names(shown) + names(support.low) + names(support.high)) - {unknown} and not failed:
         return component
+    if is_pooled(shown):
+        new = _by_quadrature(old._replace(support=support), numbers, failed)
+        share = mul(*updated.own.factors(general.scope), new.integral)
+        return Component(piece, share, updated._replace(normalised=new))
     scope = general.scope.with_name(unknown, Role.UNKNOWN, support)
     (constant, kernel), _ = completed(collect(shown, unknown, scope), scope)
     new = exactly(

@@ -8,15 +8,16 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
-from derive.algebra.convert import DIGITS
+from derive.algebra.convert import DIGITS, MOST_TYPED_DIGITS
 from derive.algebra.export import export
 from derive.algebra.scope import Scope
 from derive.errors import NoAnswer
 from derive.families.member import Member
 from derive.families.registry import member_of
 from derive.inference.normalise import is_elementary, over_support
+from derive.model.arithmetic import marked
 from derive.model.values import Values
-from derive.notation.build import folded, mul, number
+from derive.notation.build import factors_of, folded, number
 from derive.notation.tree import (
     INFINITY,
     MINUS_INFINITY,
@@ -32,6 +33,7 @@ from derive.notation.tree import (
     walk,
 )
 from derive.numerics.evaluate import evaluate, extended, truth
+from derive.numerics.nodes import is_pooled
 from derive.numerics.precise import Divergent, Real, Undefined, mp
 
 QUADRATURE_DIGITS = 15
@@ -57,14 +59,12 @@ def settled(node: Node) -> Node:
             return ONE if truth(condition) else ZERO
         case Call("max" | "min" as function, arguments) if not names(node):
             return (max if function == "max" else min)(arguments, key=extended)
-    return mul(*node.factors) if ZERO in getattr(node, "factors", ()) else node
+    return ZERO if ZERO in factors_of(node) else node
 
 
 def inexact(value: Real) -> Node:
     """A computed number. Its length marks it as one that nobody typed."""
-    return decimal_tree(
-        Decimal(mp.nstr(value, DIGITS, strip_zeros=False, min_fixed=0, max_fixed=0))
-    )
+    return decimal_tree(marked(Decimal(mp.nstr(value, DIGITS)), DIGITS))
 
 
 def decimal_tree(value: Decimal) -> Node:
@@ -83,10 +83,10 @@ def numerically(subject: str) -> Iterator[None]:
 
 
 def is_inexact(node: Node) -> bool:
-    return any(
+    return is_pooled(node) or any(
         isinstance(part, Num)
         and (digits := part.value.as_tuple()).exponent
-        and len(digits.digits) == DIGITS
+        and len(digits.digits) >= MOST_TYPED_DIGITS
         for part in walk(node)
     )
 
@@ -119,6 +119,16 @@ class Numbers:
         with numerically("This"):
             return evaluate(node)
 
+    def true_digits(self, node: Node, wanted: int) -> int:
+        """Fewer than wanted where a statistic went through floats and the formula magnifies it."""
+        for values in self.values.disturbed():
+            value, other = self.value(node), Numbers(values, self.scope).value(node)
+            while wanted and abs(other - value) > abs(value) * 10.0**-wanted:
+                wanted -= 1
+        if not wanted:
+            raise NoAnswer("With so many rows, rounding leaves no digit of this result certain.")
+        return wanted
+
     def exact(self, node: Node) -> Node | None:
         """The value as a fraction, where it is one of a size that can be read."""
         node = self.put_in(node)
@@ -141,8 +151,8 @@ class Numbers:
             arguments={k: self.scope.tidied(self.put_in(v)) for k, v in arguments}
         )
 
-    def result(self, node: Node) -> Expr:
-        node = self.put_in(node)
+    def result(self, formula: Node) -> Expr:
+        node = self.put_in(formula)
         if not names(node) and (is_inexact(node) or not is_elementary(node)):
-            return sympy.Float(self.value(node), QUADRATURE_DIGITS)
+            return sympy.Float(self.value(node), self.true_digits(formula, QUADRATURE_DIGITS))
         return export(folded(node) if self.values else node)

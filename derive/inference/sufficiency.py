@@ -18,7 +18,7 @@ from derive.families.member import Member
 from derive.families.registry import member_of
 from derive.inference.changes import changed
 from derive.inference.densities import density_of, probability, support_of
-from derive.inference.matching import match
+from derive.inference.matching import Matcher
 from derive.inference.naming import in_any_family
 from derive.inference.shrinkage import statistics_in
 from derive.inference.update import Posterior
@@ -26,7 +26,7 @@ from derive.model.model import Model, Variable
 from derive.notation.build import add, fill, mul, power, sub
 from derive.notation.statements import parse_law
 from derive.notation.support import POSITIVE, REAL, Support
-from derive.notation.tree import ONE, Call, Name, Node, Over, holds, names, replace, walk
+from derive.notation.tree import ONE, Call, Law, Name, Node, Over, holds, names, replace, walk
 
 
 class Term(NamedTuple):
@@ -171,7 +171,7 @@ def _total(overs: list[Over], terms: list[Term], letter: Name, scope: Scope) -> 
     if overs[0].operation == "mean":
         inner = scope.with_name(letter, Role.UNKNOWN, member.support)
         kernel = collect(member.density(mul(overs[0].high, letter)), letter, inner).kernel
-        found = match(kernel, member.support, member.family, member.form, inner)
+        found = Matcher(kernel, member.support, inner).match(member.family, member.form)
         if found is None:
             return None
         member = found.member
@@ -213,5 +213,6 @@ def _by_rule(
     if any(other.fill(name) != member.fill(name) for other in alike for name in shared):
         return None
     sums: dict[Node, Node] = {part: scope.tree(summed(part.arguments[0])) for part in calls}
-    whole = member_of(replace(law, sums | {name: member.fill(name) for name in shared}))
+    sums.update((name, member.fill(name)) for name in shared)
+    whole = member_of(Law(law.family, tuple(replace(a, sums) for a in law.arguments), law.keywords))
     return whole._replace(arguments={k: scope.tidied(v) for k, v in whole.arguments.items()})

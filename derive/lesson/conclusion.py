@@ -2,7 +2,7 @@
 
 from derive.algebra.scope import Scope
 from derive.families.member import Member
-from derive.inference.matching import match
+from derive.inference.matching import Matcher
 from derive.inference.normalise import Changed, Normalised
 from derive.inference.update import Updated
 from derive.lesson.cast import Cast
@@ -106,7 +106,9 @@ def _conjugacy(cast: Cast, updated: Updated) -> list[Block]:
     name = ("truncated " if found.is_truncated else "") + member.family.name
     if piece.member and piece.member.family is member.family and was_cut == found.is_truncated:
         return [say("The prior and the posterior are both {}, so the prior is conjugate.", name)]
-    prior = match(updated.prior.kernel, piece.support, member.family, member.form, cast.scope)
+    prior = Matcher(updated.prior.kernel, piece.support, cast.scope).match(
+        member.family, member.form
+    )
     if prior and not prior.conditions and not prior.truncated and not found.is_truncated:
         return [
             say("The prior belongs to the same family, so it is conjugate:"),

@@ -52,6 +52,7 @@ def figures(formula: Node, numbers: Numbers, show_working: bool = True) -> list[
     value = rational(exact) if exact else None
     if exact is None or value is None:
         digits = USUAL if is_elementary(filled) and not is_inexact(filled) else BY_QUADRATURE
+        digits = numbers.true_digits(formula, digits)
         return [*lines, Line("approx", rounded(numbers.value(formula), digits))]
     lines.append(equals(exact))
     if value.denominator == 1:

@@ -89,7 +89,7 @@ def pieces_of(factored: Factored, cast: Cast) -> list[Node]:
 
 def _collecting(cast: Cast, end: Node) -> list[Line]:
     likelihood = cast.general.likelihood
-    is_sample = any(observation.index for observation in likelihood.observations)
+    is_sample = any(observation.sample for observation in likelihood.observations)
     reason = "multiply over the sample" if is_sample else "set apart the factors in {}"
     pieces = () if is_sample else (cast.unknown,)
     if _logarithms(end) and not _logarithms(likelihood.product):

@@ -85,7 +85,7 @@ def _marginal(cast: Cast, updated: Updated) -> list[Block]:
 
 def _posterior(cast: Cast, updated: Updated) -> list[Block]:
     found, front = updated.normalised, updated.constant.factors(cast.scope)
-    total = cast.marginal
+    total: Node = cast.marginal
     if not cast.general.has_proper_prior:
         total = over_support(_product(cast), cast.unknown, found.support)
     top, bottom = grouped(*front, found.shown), grouped(*front, found.integral)

@@ -38,7 +38,7 @@ def sections(cast: Cast, updated: Updated) -> list[Section]:
 
 def factorisation(cast: Cast) -> list[Block]:
     likelihood = cast.general.likelihood
-    if not any(observation.index for observation in likelihood.observations):
+    if not any(observation.sample for observation in likelihood.observations):
         return [
             say(
                 "There is no sample to reduce: {} is its own sufficient statistic.",
@@ -144,7 +144,7 @@ def _from_the_factorisation(cast: Cast, updated: Updated) -> list[Block]:
     piece = cast.general.components[0].piece
     kernel = likelihood.kernel.tree(scope)
     is_reduced = (
-        any(o.index for o in cast.general.likelihood.observations) and not likelihood.kernel.others
+        any(o.sample for o in cast.general.likelihood.observations) and not likelihood.kernel.others
     )
     lead = "The posterior is"
     if is_reduced:

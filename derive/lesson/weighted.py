@@ -63,7 +63,8 @@ def _by_odds(cast: Cast, linear: Shrinkage) -> Node:
 
 
 def _limits(cast: Cast, linear: Shrinkage, weight: Name, where: tuple[Node, ...]) -> list[Block]:
-    scope, blocks, odds = cast.scope, [], _by_odds(cast, linear)
+    scope, odds = cast.scope, _by_odds(cast, linear)
+    blocks: list[Block] = []
     if (amount := amount_of_data(linear.odds, scope)) is not None:
         part = scope.tree(amount)
         blocks += [
