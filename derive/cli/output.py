@@ -45,7 +45,9 @@ def destination(options: Namespace, inputs: Sequence[str]) -> Destination:
     if path in (None, "-"):
         return Destination(None, options.format or DEFAULT_FORMAT)
     if os.path.realpath(path) in map(os.path.realpath, inputs):
-        raise DeriveError(f"Writing `{path}` would replace the model. Choose another name.")
+        raise DeriveError(
+            f"Writing `{path}` would replace the model or its data. Choose another name."
+        )
     return Destination(path, options.format or _format_of(path))
 
 

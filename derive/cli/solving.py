@@ -4,7 +4,13 @@ from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormat
 
 import derive
 from derive.cli.output import add_output_options, destination, to_standard_output
-from derive.cli.sources import add_model_options, model_files, model_text
+from derive.cli.sources import (
+    add_data_options,
+    add_model_options,
+    data_files,
+    model_files,
+    model_text,
+)
 
 _DESCRIPTION = "Derive a posterior from a likelihood and a prior, step by step, in LaTeX."
 _EXAMPLES = """\
@@ -12,7 +18,7 @@ examples:
   derive beta-binomial
   derive beta-binomial "m = 5" "x = 3, 4" --method proportional
   derive "x_i ~ Poisson(lambda)" "lambda ~ Gamma(a, rate=b)" --verify
-  derive model.txt -o solution.tex
+  derive model.txt --data counts.csv -o solution.tex
 """
 
 
@@ -42,6 +48,7 @@ def parser() -> ArgumentParser:
         help="marginal (the default), proportional or sufficient",
     )
     add_model_options(options)
+    add_data_options(options)
     add_output_options(options)
     options.add_argument("--verify", action="store_true", help="check every step numerically")
     options.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
@@ -49,9 +56,10 @@ def parser() -> ArgumentParser:
 
 
 def execute(options: Namespace) -> int:
-    target = destination(options, model_files(options.model))
+    target = destination(options, [*model_files(options.model), *options.data])
+    data = data_files(options)
     text = model_text(options.model)
-    derivation = derive.solve(text, method=options.method, convention=options.convention)
+    derivation = derive.solve(text, data=data, method=options.method, convention=options.convention)
     lesson = derivation.lesson
     if options.verify:
         from derive.cli.verifying import vouched

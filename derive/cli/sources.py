@@ -3,12 +3,16 @@
 import os
 import re
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from derive.cli import SUBCOMMANDS
 from derive.errors import DeriveError
 from derive.model.named import NAMED_MODELS
+
+if TYPE_CHECKING:
+    from derive.model.data_file import DataFile
 
 _STANDARD_INPUT = "-"
 _LIKE_A_STATEMENT = (
@@ -27,6 +31,32 @@ def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--convention", metavar="NAME", help="read Gamma(a, b) as casella-berger or gelman does"
     )
+
+
+def add_data_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--data",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="CSV with the model's names as headers; - for stdin",
+    )
+    parser.add_argument(
+        "--decimal",
+        choices=("point", "comma"),
+        metavar="MARK",
+        help="point or comma, where the data leave it in doubt",
+    )
+
+
+def data_files(options: Namespace) -> "list[DataFile] | None":
+    if [*options.model, *options.data].count(_STANDARD_INPUT) > 1:
+        raise DeriveError("Standard input can be read only once. Give a file for the other `-`.")
+    if not options.data:
+        return None
+    from derive.model.data_file import DataFile
+
+    return [DataFile(path, options.decimal) for path in options.data]
 
 
 def model_text(arguments: Sequence[str]) -> str:
@@ -55,6 +85,8 @@ def _respelt(argument: str) -> str:
 def _read(path: str) -> str:
     from derive.notation.limits import MAX_CHARACTERS, require
 
+    if path.lower().endswith((".csv", ".tsv")):
+        raise DeriveError(f"`{path}` stands where a model should. Write `--data {path}`.")
     is_input = path == _STANDARD_INPUT
     label = "standard input" if is_input else f"`{path}`"
     try:

@@ -121,6 +121,14 @@ def rounded(value: Real, digits: int = _DIGITS) -> Decimal:
         raise Undefined("A number is too large or too small to work with.") from None
 
 
+def marked(value: Decimal, digits: int) -> Decimal:
+    """With all its zeros and never as an integer, since length is the mark of a rounded number."""
+    if not value or not value.is_finite():
+        return value
+    places = digits if value.adjusted() == digits - 1 else digits - 1
+    return Decimal(f"{value:.{places}e}")
+
+
 def as_node(value: Number) -> Node:
     """Data are mostly decimals, so 12.7 is not written as 127/10."""
     if isinstance(value, Decimal) and value.is_infinite():

@@ -5,6 +5,7 @@ Arithmetic is in decimals, where it is exact unless it says otherwise; other fun
 
 import math
 import operator
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping
 from decimal import (
     MAX_EMAX,
@@ -22,13 +23,16 @@ from typing import Any, NamedTuple
 
 from derive.model.arithmetic import MOST_BITS, Number, exact_value, rounded
 from derive.model.columns import Column, tally
+from derive.model.raw_values import DecimalColumn
 from derive.notation.build import add, call, sub
 from derive.notation.tree import ONE, Add, Call, Div, Mul, Name, Neg, Node, Pow, names
 from derive.numerics.evaluate import evaluate
+from derive.numerics.functions import power
 from derive.numerics.precise import Real, Undefined, mp, real
 
 _EXACT_DIGITS = 76
-_MOST_GAMMAS = 20_000
+_MOST_EXPONENTS = 20_000
+_MOST_STEPS = 200
 _OPERATORS = {Add: operator.add, Mul: operator.mul}
 _IN_FLOATS = {name: getattr(math, name) for name in ("exp", "log", "sqrt", "sin", "cos", "atan")}
 
@@ -104,6 +108,9 @@ class _Pass(NamedTuple):
                 parts = (call("factorial", part) for part in (top, chosen, sub(top, chosen)))
                 whole, left, right = map(self.product, parts)
                 return whole / left / right
+            case Pow(base, exponent) if names(base) and names(exponent):
+                if counts := tally(self.of(exponent).items, _MOST_EXPONENTS):
+                    return self._powers(base, counts, exponent)
             case Call("exp", (argument,)):
                 return mp.exp(real(self.statistic("sum", argument)))
             case Mul(factors):
@@ -116,13 +123,26 @@ class _Pass(NamedTuple):
             raise OverflowError
         return real(product) if values.floats else product
 
+    def _powers(self, base: Node, counts: Counter[Any], exponent: Node) -> Real:
+        """One power for each distinct exponent."""
+        groups: dict[Any, list[Decimal]] = {value: [] for value in counts}
+        homes = map(groups.__getitem__, self.of(exponent).items)
+        deque(map(list.append, homes, self.of(base).as_decimals()), maxlen=0)
+        if any(min(group) < 0 for k, group in groups.items() if k != int(k)):
+            raise ValueError
+        return mp.fprod(power(real(math.prod(group)), real(k)) for k, group in groups.items())
+
     def _gammas(self, argument: Node) -> Real:
-        counts = tally(self.of(argument).items, _MOST_GAMMAS)
-        if counts is not None:
-            return mp.fprod(mp.gamma(real(value)) ** count for value, count in counts.items())
-        if min(self.of(argument).items) <= 0:
-            raise NotImplementedError
-        return mp.exp(math.fsum(map(math.lgamma, self.of(argument).as_floats())))
+        """Each from the one before, where a few whole steps lead to it."""
+        total, gamma, last = Decimal(1), Decimal(1), Decimal(1)
+        for value, count in sorted(Counter(self.of(argument).as_decimals()).items()):
+            steps = value - last
+            if last > 0 and 0 <= steps <= _MOST_STEPS and steps == int(steps):
+                gamma *= math.prod(last + k for k in range(int(steps)))
+            else:
+                gamma = rounded(mp.gamma(real(value)), mp.dps)
+            total, last = total * gamma**count, value
+        return real(total)
 
     def of(self, body: Node) -> _Values:
         """The body's value in each row."""
@@ -131,8 +151,10 @@ class _Pass(NamedTuple):
         match body:
             case Name(name):
                 column = self.data[name]
-                mixed = Fraction in set(map(type, column))
+                mixed = not isinstance(column, DecimalColumn) and Fraction in set(map(type, column))
                 return _Values(map(_decimal, column) if mixed else column)
+            case Add((first, Neg(second))):
+                return _mapped(operator.sub, self.of(first), self.of(second))
             case Add(parts) | Mul(parts):
                 total = self.of(parts[0])
                 for part in parts[1:]:
@@ -144,6 +166,8 @@ class _Pass(NamedTuple):
                 return _mapped(operator.truediv, self.of(top), self.of(bottom))
             case Pow(base, exponent):
                 times = exact_value(exponent)
+                if times == 2 and isinstance(base, Name):
+                    return self.of(Mul((base, base)))
                 if times and times.denominator == 1:
                     return _mapped(operator.pow, self.of(base), self.of(exponent))
                 arguments = self.of(base).as_floats(), self.of(exponent).as_floats()

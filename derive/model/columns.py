@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeAlias
 
+from derive.errors import NoAnswer
 from derive.model.arithmetic import Inexact, Number, exactly, raised, rounded, short
 from derive.notation.tree import Node, names
 from derive.numerics.evaluate import evaluate
+from derive.numerics.nodes import Rows
 from derive.numerics.precise import Real, mp, real
 
 Column: TypeAlias = Sequence[Decimal | Fraction]
@@ -18,6 +21,10 @@ Row: TypeAlias = dict[str, Fraction]
 _FEW_ROWS = 1_000
 """Up to this many distinct rows are worked out one by one."""
 _BATCH = 4_096
+MAX_DISTINCT_ROWS = 20_000
+"""Where no statistic stands for the data, so that every row is needed at every step."""
+_SAMPLED_ROWS = 24
+_DOUBLE = 2.0**-52
 
 
 def tally(items: Iterable[Any], most: int) -> Counter[Any] | None:
@@ -39,6 +46,8 @@ class Columns:
         self._inexact = inexact
         self._tallies: dict[tuple[str, ...], Counter[Any] | None] = {}
         self._found: dict[tuple[str, Node], Number] = {}
+        self._errors: dict[tuple[str, Node], Real] = {}
+        self._pools: dict[tuple[str, ...], Rows] = {}
 
     def statistic(self, operation: str, body: Node) -> Number:
         """The `sum`, `prod`, `max` or `min` over at least one row."""
@@ -57,6 +66,28 @@ class Columns:
             values = row if len(keys) > 1 else (row,)
             yield dict(zip(keys, map(Fraction, values), strict=True)), count
 
+    def pooled_rows(self, body: Node) -> Rows:
+        """The same, for a body that no statistic sums up. Each key is a name and a colon."""
+        keys = _keys(body)
+        if keys not in self._pools:
+            counts = tally(zip(*(self.data[key] for key in keys), strict=True), MAX_DISTINCT_ROWS)
+            if counts is None:
+                raise NoAnswer(
+                    f"No statistic sums up {' and '.join(keys)} in this model, so every distinct "
+                    f"row is needed, and the data are past the limit of {MAX_DISTINCT_ROWS:,} such "
+                    "rows. Give every constant a value, round the data, or use fewer rows."
+                )
+            self._pools[keys] = Rows([f"{key}:" for key in keys], counts)
+        return self._pools[keys]
+
+    def disturbed(self) -> Iterator["Columns"]:
+        """For each statistic so far that went through floats, a copy with it off by its error."""
+        for key, error in list(self._errors.items()):
+            other = copy(self)
+            other._found = self._found | {key: rounded(real(self._found[key]) + error)}
+            other._errors = {}
+            yield other
+
     def _rows(self, keys: tuple[str, ...]) -> Iterable[Any]:
         columns = [self.data[key] for key in keys]
         return zip(*columns, strict=True) if len(keys) > 1 else columns[0]
@@ -71,13 +102,38 @@ class Columns:
             from derive.model.bulk import bulk_statistic
 
             value = bulk_statistic(operation, body, self.data)
-            if value is not None:
+            if isinstance(value, Fraction):
                 return value
+            if value is not None:
+                error = self._error(operation, body, real(value))
+                # Where the terms cancel, floats may leave no digit of the sum.
+                if 1e4 * error <= abs(real(value)):
+                    self._errors |= {(operation, body): error} if error else {}
+                    return value
         rows = list(self.distinct_rows(body))
         try:
             return _exact_total(operation, ((exactly(body, row), count) for row, count in rows))
         except Inexact:
             return _rounded_total(operation, [(evaluate(body, row), count) for row, count in rows])
+
+    def _error(self, operation: str, body: Node, value: Real) -> Real:
+        """As if every row lost what a sample of them does, and all in one direction."""
+        from derive.model.bulk import bulk_statistic
+
+        keys = _keys(body)
+        length, errors = len(self.data[keys[0]]), []
+        for position in range(0, length, length // _SAMPLED_ROWS):
+            row = {key: self.data[key][position] for key in keys}
+            found = bulk_statistic(operation, body, {key: [v] for key, v in row.items()})
+            true = evaluate(body, row)
+            if found is not None and true:
+                scale = value / true if operation == "prod" else 1
+                lost = abs(real(found) / true - 1) > 1e-30
+                errors.append(abs((real(found) - true) * scale) if lost else mp.zero)
+        if not any(errors):
+            return mp.zero
+        times = length if operation in ("sum", "prod") else 10
+        return times * mp.fsum(errors) / len(errors) + _DOUBLE * abs(value)
 
 
 def _keys(body: Node) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Numbers as Python, NumPy, pandas and SymPy hold them, made exact."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import cache
@@ -15,42 +15,70 @@ from derive.notation.tree import Node
 Item: TypeAlias = Decimal | Fraction | Node
 
 MAX_ROWS = 10_000_000
-_MISSING = ("", "nan", "na", "n/a", "none", "null", "<na>", "nat")
+MISSING = ("", "nan", "na", "n/a", "none", "null", "<na>", "nat")
+
+
+class DecimalColumn(list[Decimal]):
+    """Finite numbers inside the limits."""
+
+    place: Callable[[int], str] | None = None
+    """Where in a file each one stands."""
+
+
+def place_of(column: Sequence[Any], position: int) -> str:
+    if isinstance(column, DecimalColumn) and column.place:
+        return column.place(position)
+    return f"observation {position + 1}"
+
+
+def are_in_range(column: Sequence[Decimal]) -> bool:
+    sizes = set(map(Decimal.adjusted, column))
+    in_range = max(map(abs, sizes), default=0) <= limits.MAX_MAGNITUDE
+    return in_range and all(map(Decimal.is_finite, column))
 
 
 def as_list(value: Any, name: str, span: Span | None) -> Sequence[Any] | None:
     """The items of a list or an array; None for one value."""
     if hasattr(value, "tolist") and getattr(value, "ndim", 1) != 0:
+        _require_few_enough(len(value), name, span)
         if str(getattr(value, "dtype", "")).lower() in ("float16", "float32"):
             # Widened to a double, 0.1 would become 0.10000000149.
             value = value.astype(str)
         value = value.tolist()
     if not isinstance(value, list | tuple | range):
         return None
-    if value[MAX_ROWS : MAX_ROWS + 1]:
-        raise DataError(f"`{name}` is past the limit of {MAX_ROWS:,} values.", span)
+    # The length of a range may be too large for `len`.
+    _require_few_enough(MAX_ROWS + len(value[MAX_ROWS : MAX_ROWS + 1]), name, span)
     return value
+
+
+def _require_few_enough(length: int, name: str, span: Span | None) -> None:
+    if length > MAX_ROWS:
+        raise DataError(f"`{name}` is past the limit of {MAX_ROWS:,} values.", span)
 
 
 def plain_decimals(items: Sequence[Any]) -> list[Decimal] | None:
     """Convert the usual kinds of column at C speed. None if they must be read one by one."""
+    if isinstance(items, DecimalColumn):
+        return items
     kinds = set(map(type, items))
     try:
         if kinds <= {Decimal}:
-            column = list(items)
+            column = DecimalColumn(items)
         elif kinds <= {int, bool}:
-            column = list(map(cache(_whole), items))
+            column = DecimalColumn(map(cache(_whole), items))
         elif kinds <= {int, float}:
-            column = list(map(Decimal, map(repr, items)))
+            repeats = len(set(items[:2000])) < 1500
+            column = DecimalColumn(
+                map(cache(_printed), items) if repeats else map(Decimal, map(repr, items))
+            )
         elif kinds == {str} and max(map(len, items)) <= limits.MAX_WORD:
-            column = list(map(Decimal, items))
+            column = DecimalColumn(map(Decimal, items))
         else:
             return None
     except (InvalidOperation, ValueError):
         return None
-    sizes = set(map(Decimal.adjusted, column))
-    in_range = max(map(abs, sizes), default=0) <= limits.MAX_MAGNITUDE
-    return column if in_range and all(map(Decimal.is_finite, column)) else None
+    return column if are_in_range(column) else None
 
 
 def as_item(value: Any, place: str, span: Span | None) -> Item:
@@ -72,6 +100,10 @@ def as_item(value: Any, place: str, span: Span | None) -> Item:
     return item
 
 
+def _printed(value: float) -> Decimal:
+    return Decimal(repr(value))
+
+
 def _whole(value: int) -> Decimal:
     # By way of text, whose length Python limits.
     return Decimal(str(int(value)))
@@ -91,7 +123,7 @@ def _converted(value: Any) -> Item | None:
     if isinstance(value, list | tuple | dict | set):
         raise TypeError
     text = str(value).strip()
-    if text.lower() in _MISSING:
+    if text.lower() in MISSING:
         return None
     limits.require(len(text), limits.MAX_WORD, "characters in a value")
     try:

@@ -12,6 +12,7 @@ from derive.errors import DataError, Span
 from derive.families.member import Member, declared
 from derive.families.wrappers import Mixture, Rows, Source, Table, Truncated
 from derive.model.arithmetic import Number, as_node, rounded
+from derive.model.raw_values import place_of
 from derive.model.values import with_scalars
 from derive.notation.build import add, call, compare, sub
 from derive.notation.plain import plain
@@ -107,13 +108,14 @@ class Checker:
             self.inside(name, parts[0], f"To be in its support, `{name.name}`")
             return
         data = self.values.columns.get(name.name, [self._value(name)])
-        outside = [value for value in data if value is not None]
+        outside = [value for value in dict.fromkeys(data) if value is not None]
         for part in parts:
             outside = self._outside(outside, part)
         for value in outside[:1]:
+            where = f", as it is in {place_of(data, data.index(value))}" if name.index else ""
             raise DataError(
-                f"`{name.name}` cannot be {shown(value)}: that is outside the support that the "
-                "model gives it. Correct the value or the model.",
+                f"`{name.name}` cannot be {shown(value)}{where}: that is outside the support that "
+                "the model gives it. Correct the value or the model.",
                 self._span(name),
             )
 
@@ -211,7 +213,8 @@ class Checker:
             return "the data do not"
         used = [name.name for name in names(body)]
         found = [f"`{name}` is {shown(columns[name][row])}" for name in used]
-        return f"in observation {row + 1}, " + " and ".join(found + self._scalars_of(gap))
+        place = place_of(columns[used[0]], row)
+        return f"in {place}, " + " and ".join(found + self._scalars_of(gap))
 
     def _scalars_of(self, node: Node) -> list[str]:
         scalars = self.values.scalars

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from copy import copy
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.errors import Span
-from derive.model.arithmetic import Number, as_node, exact_value, rounded
+from derive.model.arithmetic import Number, as_node, exact_value, marked
 from derive.model.columns import Column, Columns
 from derive.model.statistics import Statistics, is_statistic
 from derive.notation.build import add, call, div, grouped, mul, number, power
@@ -32,13 +33,15 @@ from derive.notation.tree import (
     walk,
 )
 from derive.numerics.evaluate import evaluate
-from derive.numerics.precise import real
+from derive.numerics.nodes import Entry, Pooled
 
 if TYPE_CHECKING:
     from derive.model.model import Model
 
 _MOST_WRITTEN_OUT = 20
 _DIGITS = 32
+_MOST_FACTORS = 24
+"""More distinct rows than this are kept as columns."""
 
 
 class Given(NamedTuple):
@@ -83,6 +86,14 @@ class Values:
         """
         return self._with_statistics(with_scalars(node, self.scalars), exact) if self else node
 
+    def disturbed(self) -> Iterator[Values]:
+        """For each statistic that went through floats, the values with it off by its error."""
+        for columns in self.statistics.columns.disturbed():
+            other = copy(self)
+            other.statistics = copy(self.statistics)
+            other.statistics.columns = columns
+            yield other
+
     def point(self) -> dict[str, Any]:
         """The scalars and the columns, as `evaluate` takes them."""
         point: dict[str, Any] = dict(self.columns)
@@ -118,6 +129,11 @@ class Values:
         used = [name for name in names(over.body) if name.index == over.index]
         # A statistic inside the body runs over the whole sample, so rows must not go into it.
         inner: dict[Node, Node] = {part: part for part in walk(over.body) if isinstance(part, Over)}
+        rows = self.statistics.columns.pooled_rows(add(*used))
+        if len(rows.counts) > _MOST_FACTORS and over.operation not in ("max", "min"):
+            body = replace(over.body, inner | {name: Entry(f"{name.name}:") for name in used})
+            pooled = Pooled("prod" if over.operation == "prod" else "sum", body, rows)
+            return div(pooled, over.high) if over.operation == "mean" else pooled
         parts = [
             (replace(over.body, inner | {name: as_node(row[name.name]) for name in used}), count)
             for row, count in self.statistics.columns.distinct_rows(add(*used))
@@ -182,7 +198,7 @@ def _squared(node: Node) -> Node:
 def _shown(value: Number) -> Node:
     if isinstance(value, Fraction):
         return as_node(value)
-    return as_node(value if value.is_infinite() else rounded(real(value), _DIGITS))
+    return as_node(marked(value, _DIGITS))
 
 
 def _is_nothing_times_a_mean(node: Node) -> bool:

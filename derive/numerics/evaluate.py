@@ -1,7 +1,6 @@
 """The value of a tree at a point, in high precision."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import pairwise
 
 from mpmath.libmp import NoConvergence
@@ -26,10 +25,11 @@ from derive.notation.tree import (
     Over,
     Pow,
     map_children,
-    walk,
 )
 from derive.numerics.calculus import derivative, limit
 from derive.numerics.functions import FUNCTIONS, power
+from derive.numerics.lookup import bind, lookup
+from derive.numerics.nodes import Computed, Entry, Known, Pooled, is_rough, is_series
 from derive.numerics.precise import Point, Real, Undefined, floor, is_rounding, mp, real
 
 _NO_NAMES: Point = {}
@@ -37,21 +37,6 @@ _LONGEST_WRITTEN_OUT = 2_000
 _MOST_TERMS = 200_000
 _TAIL_DIGITS = 700
 _MOVING = Name("moving part")
-
-
-@dataclass(frozen=True)
-class Known(Node):
-    """A part of a tree that has been worked out already."""
-
-    value: Real
-
-
-@dataclass(frozen=True)
-class Computed(Node):
-    """A value that a function finds from the point, by quadrature. It depends only on `needs`."""
-
-    compute: Callable[[Point], Real]
-    needs: tuple[Name, ...]
 
 
 def evaluate(node: Node, point: Point = _NO_NAMES) -> Real:
@@ -69,40 +54,6 @@ def extended(node: Node, point: Point = _NO_NAMES) -> Real:
 
 def truth(condition: Node, point: Point = _NO_NAMES) -> bool:
     return bool(extended(condition, point))
-
-
-def _lookup(name: Name, point: Point) -> Real:
-    if name.name not in point:
-        raise Undefined(f"{name.name} has no value.")
-    value = point[name.name]
-    if not hasattr(value, "__len__"):
-        return real(value)
-    if not name.index:
-        raise Undefined(f"{name.name} is a list, and stands where one number should.")
-    place = _place(name, point)
-    if not 1 <= place <= len(value):
-        raise Undefined(f"{name.name} has no value number {place}.")
-    return real(value[place - 1])
-
-
-def _place(name: Name, point: Point) -> int:
-    """Which observation `x_i` or `x_2` is; 0 if that is not known."""
-    return (
-        int(name.index if name.index.isdigit() else point.get(name.index, 0)) if name.index else 0
-    )
-
-
-def is_rough(node: Node) -> bool:
-    """Whether its value may come from quadrature, and so have only 10 digits or a few more."""
-    return any(isinstance(part, Integral | Computed) or _is_series(part) for part in walk(node))
-
-
-def _is_series(node: Node) -> bool:
-    return (
-        isinstance(node, Over)
-        and node.operation == "sum"
-        and not any(isinstance(part, Name) and part.index == node.index for part in walk(node))
-    )
 
 
 class _Evaluation:
@@ -127,7 +78,7 @@ class _Evaluation:
             case Known(value):
                 return value
             case Name():
-                return _lookup(node, point)
+                return lookup(node, point)
             case Num(value):
                 return real(
                     int(value) if abs(value.adjusted()) < 30 and value == int(value) else value
@@ -156,6 +107,13 @@ class _Evaluation:
                 raise Undefined("None of the cases holds.")
             case Over():
                 return self._over(node, point)
+            case Entry(key):
+                return lookup(Name(key), point)
+            case Pooled(operation, body, rows):
+                found = [(self.value(body, {**point, **row}), count) for row, count in rows]
+                if operation == "prod":
+                    return mp.fprod(value**count for value, count in found)
+                return _sum([value * count for value, count in found])
         return self._calculus(node, point)
 
     def _calculus(self, node: Node, point: Point) -> Real:
@@ -168,7 +126,7 @@ class _Evaluation:
             case At(body, variable, value):
                 return moved(body, variable, self.value(value, point))
             case Derivative(body, variable, order):
-                at = _lookup(variable, point)
+                at = lookup(variable, point)
                 return derivative(lambda v: moved(body, variable, v), at, order, is_rough(body))
             case Limit(body, part, value):
                 name = part if isinstance(part, Name) else _MOVING
@@ -231,7 +189,7 @@ class _Evaluation:
 
     def _over(self, node: Over, point: Point) -> Real:
         low, high = self._ends(node, point)
-        if high - low > _LONGEST_WRITTEN_OUT and _is_series(node):
+        if high - low > _LONGEST_WRITTEN_OUT and is_series(node):
             return _integral(node.body, Name(node.index), low, high, True, point)
         try:
             values = [self.value(node.body, at) for at in self._steps(node, point)]
@@ -247,15 +205,6 @@ class _Evaluation:
             case "mean":
                 return _sum(values) / len(values)
         return FUNCTIONS[node.operation](*values)
-
-
-def bind(point: Point, name: Name, value: Real) -> Point:
-    """The point with one name moved. For `x_i`, that is one observation of the sample."""
-    sample = point.get(name.name)
-    place = _place(name, point)
-    if place and isinstance(sample, list | tuple):
-        value = [*sample[: place - 1], value, *sample[place:]]
-    return {**point, name.name: value}
 
 
 def _is_cdf(term: Node) -> bool:

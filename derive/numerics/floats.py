@@ -9,7 +9,8 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from derive.notation.tree import Add, Call, Cases, Compare, Div, Mul, Name, Neg, Node, Pow
-from derive.numerics.evaluate import Known
+from derive.numerics.nodes import Known
+from derive.numerics.pooling import Pool
 from derive.numerics.precise import Real, mp
 
 Signed: TypeAlias = tuple[float, float]
@@ -52,6 +53,8 @@ class Compiler:
             case Known(value):
                 constant = signed(value)
                 return lambda x: constant
+            case Pool(function=rows) if rows.is_product:
+                return lambda x: (1.0, rows.fast(x))
             case Mul(factors):
                 ordered = sorted(factors, key=lambda factor: not is_indicator(factor))
                 return _product([(self.logged(factor), 1) for factor in ordered])
@@ -96,6 +99,8 @@ class Compiler:
                 return lambda x: constant
             case Name():
                 return float
+            case Pool(function=rows) if not rows.is_product:
+                return rows.fast
             case Neg(operand):
                 inner = self.plain(operand)
                 return lambda x: -inner(x)

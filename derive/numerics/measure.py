@@ -5,8 +5,10 @@ from typing import Any
 
 from derive.notation.support import Support
 from derive.notation.tree import TWO, Add, Mul, Name, Node, Pow
-from derive.numerics.evaluate import Known, extended
+from derive.numerics.axis import Curve
+from derive.numerics.evaluate import extended
 from derive.numerics.integrand import Integrand
+from derive.numerics.nodes import Known
 from derive.numerics.panels import Span
 from derive.numerics.precise import Divergent, Point, Real, Undefined, floor, mp, real
 from derive.numerics.quadrature import effective_range, integrate, panels, total
@@ -118,7 +120,8 @@ class Measure:
 
     def _tops(self, survey: Survey, peak: Peak) -> list[tuple[Real, Real]]:
         """The places near a peak that may be the highest, with the density at each."""
-        axis, density = survey.axis, cache(survey.curve.exact)
+        axis = survey.axis
+        density = cache(Curve(self._integrand.in_full(), axis, stretched=False).exact)
         bracket = Peak(mp.mpf(peak.left), mp.mpf(peak.t), mp.mpf(peak.right), density(peak.t))
         top = climb(density, bracket, 0, 1e-12 * min(1, peak.width) ** 0.5 / 100)
         x = axis.exact(top.t)[0]

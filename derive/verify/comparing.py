@@ -19,8 +19,9 @@ from derive.notation.tree import (
     replace,
     walk,
 )
-from derive.numerics.evaluate import Known, evaluate, extended, is_rough
+from derive.numerics.evaluate import evaluate, extended
 from derive.numerics.floats import is_indicator
+from derive.numerics.nodes import Known, is_rough
 from derive.numerics.precise import Divergent, Point, Real, Undefined, mp, real
 
 QUADRATURE = 1e-8

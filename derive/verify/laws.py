@@ -17,8 +17,9 @@ from derive.notation.tree import (
     Sample,
     names,
 )
-from derive.numerics.evaluate import Known, evaluate
+from derive.numerics.evaluate import evaluate
 from derive.numerics.measure import Measure
+from derive.numerics.nodes import Known
 from derive.numerics.precise import Point, Real, Undefined, mp
 from derive.verify.comparing import Mismatch, agree, unequal
 from derive.verify.meaning import Meaning

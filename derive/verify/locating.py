@@ -5,7 +5,8 @@ from itertools import accumulate
 from derive.families.wrappers import Source
 from derive.notation.build import grouped
 from derive.notation.tree import ONE, Name, Node
-from derive.numerics.evaluate import bind, evaluate
+from derive.numerics.evaluate import evaluate
+from derive.numerics.lookup import bind
 from derive.numerics.measure import Measure
 from derive.numerics.precise import Point, Real, Undefined
 from derive.verify.sources import atoms, computed, density, hull

@@ -21,9 +21,11 @@ from derive.notation.tree import (
     replace,
     varies_with,
 )
-from derive.numerics.evaluate import Known, bind, evaluate
+from derive.numerics.evaluate import evaluate
 from derive.numerics.integrand import Integrand
+from derive.numerics.lookup import bind
 from derive.numerics.measure import Measure
+from derive.numerics.nodes import Known
 from derive.numerics.precise import Point, Real, Undefined, mp
 from derive.verify.sources import atoms, computed, density, hull, integral
 

@@ -25,7 +25,8 @@ from derive.notation.tree import (
     replace,
     varies_with,
 )
-from derive.numerics.evaluate import Computed, evaluate
+from derive.numerics.evaluate import evaluate
+from derive.numerics.nodes import Computed
 from derive.numerics.precise import Point, Real, Undefined
 
 

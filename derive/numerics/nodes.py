@@ -1,0 +1,78 @@
+"""Nodes that hold numbers or ways to them, and are never printed."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from derive.notation.build import number
+from derive.notation.tree import Integral, Name, Node, Over, replace, walk
+from derive.numerics.precise import Point, Real
+
+
+@dataclass(frozen=True)
+class Known(Node):
+    """A part of a tree that has been worked out already."""
+
+    value: Real
+
+
+@dataclass(frozen=True)
+class Computed(Node):
+    """A value that a function finds from the point, by quadrature. It depends only on `needs`."""
+
+    compute: Callable[[Point], Real]
+    needs: tuple[Name, ...]
+
+
+class Rows:
+    """The distinct rows of some data, in order, and how often each comes."""
+
+    def __init__(self, keys: Sequence[str], counts: Mapping[tuple[Decimal | Fraction, ...], int]):
+        self.keys = keys
+        self.values = sorted(counts)
+        self.counts = [counts[row] for row in self.values]
+
+    def row(self, position: int) -> dict[str, Decimal | Fraction]:
+        return dict(zip(self.keys, self.values[position], strict=True))
+
+    def __iter__(self) -> Iterator[tuple[dict[str, Decimal | Fraction], int]]:
+        return ((self.row(position), count) for position, count in enumerate(self.counts))
+
+
+@dataclass(frozen=True)
+class Entry(Node):
+    """One column's value in the row at hand. A point holds it under `key`."""
+
+    key: str
+
+
+@dataclass(frozen=True)
+class Pooled(Node):
+    """The `sum` or `prod` of a body over more rows than can be written out."""
+
+    operation: str
+    body: Node
+    rows: Rows
+
+    def parts(self) -> Iterator[tuple[Node, int]]:
+        """The body for each row, with how often that comes."""
+        for row, count in self.rows:
+            yield replace(self.body, {Entry(key): number(v) for key, v in row.items()}), count
+
+
+def is_rough(node: Node) -> bool:
+    """Whether its value may come from quadrature, and so have only 10 digits or a few more."""
+    return any(isinstance(part, Integral | Computed) or is_series(part) for part in walk(node))
+
+
+def is_pooled(node: Node) -> bool:
+    return any(isinstance(part, Pooled) for part in walk(node))
+
+
+def is_series(node: Node) -> bool:
+    return (
+        isinstance(node, Over)
+        and node.operation == "sum"
+        and not any(isinstance(part, Name) and part.index == node.index for part in walk(node))
+    )
