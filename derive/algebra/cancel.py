@@ -3,7 +3,7 @@
 import sympy
 from sympy import Expr, Mul, S
 
-from derive.algebra.convert import to_sympy
+from derive.algebra.convert import guarded_power, to_sympy
 from derive.algebra.kernel import merged
 from derive.algebra.order import looks_negative
 from derive.algebra.product import E, raised
@@ -23,7 +23,7 @@ def cancelled(node: Node, scope: Scope) -> Node:
     """The same product, with equal bases merged and Γ(a + 1)/Γ(a) written a."""
     powers = merged(without_shifted_gammas(_powers(node, S.One, scope)))
     exponential = raised(E, powers.pop(S.Exp1, S.Zero), scope)
-    plain = Mul(*(base**exponent for base, exponent in powers.items() if exponent.is_Integer))
+    plain = Mul(*(guarded_power(base, k) for base, k in powers.items() if k.is_Integer))
     groups: dict[Expr, list[Expr]] = {}
     for base, exponent in powers.items():
         if not exponent.is_Integer:

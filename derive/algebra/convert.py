@@ -30,7 +30,7 @@ def _growing(function: Callable[..., Expr]) -> Callable[..., Expr]:
     return guarded
 
 
-def _power(base: Expr, exponent: Expr) -> Expr:
+def guarded_power(base: Expr, exponent: Expr) -> Expr:
     factor = base.as_coeff_Mul()[0]
     if factor.is_Rational and exponent.is_Rational:
         digits = math.log10(max(abs(factor.p), factor.q)) * max(abs(exponent.p), exponent.q)
@@ -76,7 +76,7 @@ def convert(node: Node, otherwise: Callable[[Node], Expr]) -> Expr:
                 # Factor by factor, or SymPy would multiply out the 2 of 2(a + b).
                 return sympy.Mul(go(top), *(1 / go(factor) for factor in factors_of(bottom)))
             case Pow(base, exponent):
-                return _power(go(base), go(exponent))
+                return guarded_power(go(base), go(exponent))
             case Call(function, arguments) if function in FUNCTIONS:
                 return FUNCTIONS[function](*map(go, arguments))
         return otherwise(part)

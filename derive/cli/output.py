@@ -12,14 +12,20 @@ from derive.errors import DeriveError
 from derive.render.formats import DEFAULT_FORMAT, FORMATS, render
 
 if TYPE_CHECKING:
-    from derive.lesson.steps import Lesson
+    from derive.api import Result
 
 
 class Destination(NamedTuple):
     path: str | None
     format: str
+    verify: bool
 
-    def write(self, lesson: Lesson) -> None:
+    def deliver(self, result: Result) -> None:
+        lesson = result.lesson
+        if self.verify:
+            from derive.cli.verifying import vouched
+
+            lesson = vouched(lesson, result.verify())
         text = render(lesson, self.format)
         if self.path is None:
             to_standard_output(text)
@@ -37,18 +43,19 @@ def add_output_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", dest="output", metavar="FILE", help="write to a file; its suffix picks the format"
     )
+    parser.add_argument("--verify", action="store_true", help="check every step numerically")
 
 
 def destination(options: Namespace, inputs: Sequence[str]) -> Destination:
     """Settled before any work is done, so that a slip here is reported at once."""
     path = options.output
     if path in (None, "-"):
-        return Destination(None, options.format or DEFAULT_FORMAT)
+        return Destination(None, options.format or DEFAULT_FORMAT, options.verify)
     if os.path.realpath(path) in map(os.path.realpath, inputs):
         raise DeriveError(
             f"Writing `{path}` would replace the model or its data. Choose another name."
         )
-    return Destination(path, options.format or _format_of(path))
+    return Destination(path, options.format or _format_of(path), options.verify)
 
 
 def _format_of(path: str) -> str:

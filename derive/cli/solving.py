@@ -35,7 +35,7 @@ class _Version(Action):
 def parser() -> ArgumentParser:
     options = ArgumentParser(
         "derive",
-        usage="derive MODEL... [options]\n       derive list",
+        usage="derive MODEL... [options]\n       derive conjugate MODEL... | derive list",
         description=_DESCRIPTION,
         epilog=_EXAMPLES,
         formatter_class=RawDescriptionHelpFormatter,
@@ -50,7 +50,6 @@ def parser() -> ArgumentParser:
     add_model_options(options)
     add_data_options(options)
     add_output_options(options)
-    options.add_argument("--verify", action="store_true", help="check every step numerically")
     options.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     return options
 
@@ -60,10 +59,5 @@ def execute(options: Namespace) -> int:
     data = data_files(options)
     text = model_text(options.model)
     derivation = derive.solve(text, data=data, method=options.method, convention=options.convention)
-    lesson = derivation.lesson
-    if options.verify:
-        from derive.cli.verifying import vouched
-
-        lesson = vouched(lesson, derivation.verify())
-    target.write(lesson)
+    target.deliver(derivation)
     return 0

@@ -1,16 +1,20 @@
 """The quantities that a derivation speaks of, in one model's letters."""
 
+from derive.algebra.scope import Scope
+from derive.inference.likelihood import Likelihood
 from derive.inference.solution import Solution
+from derive.model.model import Model
 from derive.notation.build import call, compare
 from derive.notation.support import Support
 from derive.notation.tree import ONE, Name, Node, Quantity
 
 
-class Cast:
-    def __init__(self, solution: Solution) -> None:
-        self.solution, self.model = solution, solution.model
-        self.scope, self.general = solution.scope, solution.general
-        self.unknown = unknown = solution.prior.name
+class Letters:
+    """Those that need only the likelihood."""
+
+    def __init__(self, model: Model, scope: Scope, sampled: Likelihood) -> None:
+        self.model, self.scope, self.sampled = model, scope, sampled
+        self.unknown = unknown = model.unknowns[0].name
         self.data = data = tuple(variable.whole for variable in self.model.observed)
         self.prior = Quantity("pi", (unknown,))
         self.likelihood = Quantity("f", data, (unknown,))
@@ -30,3 +34,9 @@ class Cast:
     def indicator(self, support: Support) -> Node:
         condition = support.condition(self.unknown)
         return call("indicator", condition) if condition else ONE
+
+
+class Cast(Letters):
+    def __init__(self, solution: Solution) -> None:
+        super().__init__(solution.model, solution.scope, solution.general.likelihood)
+        self.solution, self.general = solution, solution.general

@@ -5,7 +5,7 @@ from derive.families.wrappers import Custom, Rows
 from derive.inference.densities import at_point
 from derive.inference.prior import Piece
 from derive.lesson import information, square
-from derive.lesson.cast import Cast
+from derive.lesson.cast import Cast, Letters
 from derive.lesson.integral import integral_lines, standing
 from derive.lesson.steps import Block, Line
 from derive.lesson.writing import chain, equals, listed, proportional, say
@@ -62,12 +62,13 @@ def _one_density(cast: Cast, piece: Piece) -> list[Block]:
     ]
 
 
-def sampling(cast: Cast) -> list[Block]:
-    likelihood, scope = cast.general.likelihood, cast.scope
+def sampling(cast: Letters) -> list[Block]:
+    likelihood, scope = cast.sampled, cast.scope
     blocks: list[Block] = [
         say("The sampling distribution of {} given {} is", listed(cast.data), cast.unknown)
     ]
     if any(isinstance(variable.source, Rows) for variable in cast.model.observed):
+        assert isinstance(cast, Cast)
         return blocks + _rows(cast)
     start, end = equals(likelihood.product), collected(cast)
     if not likelihood.completions:
@@ -78,17 +79,17 @@ def sampling(cast: Cast) -> list[Block]:
     return [*blocks, say("So"), chain(cast.likelihood, equals(end))]
 
 
-def collected(cast: Cast) -> Node:
-    likelihood = cast.general.likelihood
+def collected(cast: Letters) -> Node:
+    likelihood = cast.sampled
     return grouped(*pieces_of(likelihood.collected, cast), likelihood.indicator(cast.unknown))
 
 
-def pieces_of(factored: Factored, cast: Cast) -> list[Node]:
+def pieces_of(factored: Factored, cast: Letters) -> list[Node]:
     return [*factored.constant.factors(cast.scope), factored.kernel.tree(cast.scope)]
 
 
-def _collecting(cast: Cast, end: Node) -> list[Line]:
-    likelihood = cast.general.likelihood
+def _collecting(cast: Letters, end: Node) -> list[Line]:
+    likelihood = cast.sampled
     is_sample = any(observation.sample for observation in likelihood.observations)
     reason = "multiply over the sample" if is_sample else "set apart the factors in {}"
     pieces = () if is_sample else (cast.unknown,)

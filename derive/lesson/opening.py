@@ -2,7 +2,7 @@
 
 from derive.families.member import Member
 from derive.families.wrappers import Rows
-from derive.lesson.cast import Cast
+from derive.lesson.cast import Letters
 from derive.lesson.steps import Block, Prose, Section, Words
 from derive.lesson.writing import chain, distributed, listed, words
 from derive.model.model import Variable
@@ -11,7 +11,7 @@ from derive.notation.plain import plain
 from derive.notation.tree import Name, Node, Quantity
 
 
-def opening(cast: Cast) -> Section:
+def opening(cast: Letters) -> Section:
     model = cast.model
     observed = [_described(variable, cast.unknown) for variable in model.observed]
     roles = words("We observe {}. The unknown is {}.", listed(observed), cast.unknown)
@@ -22,7 +22,11 @@ def opening(cast: Cast) -> Section:
         verb = "constants {} are" if len(constants) > 1 else "constant {} is"
         roles += words(f" The {verb} known.", listed(constants))
     statements = [block for v in model.observed for block in _stated(v, (cast.unknown,))]
-    statements += _stated(cast.solution.prior, ())
+    statements += _stated(model.unknowns[0], ())
+    if model.functions:
+        from derive.lesson.functions import definitions
+
+        statements = [*definitions(model.functions), *statements]
     return Section("The model", (Prose(roles), *map(Prose, model.notes), *statements))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from derive.errors import ModelError
 from derive.families.wrappers import Custom, Flat, Jeffreys
 from derive.model.bounds import intersection, is_empty, on_integers
+from derive.model.implied import Implied
 from derive.model.linear import linear, order
 from derive.model.model import Model, Variable
 from derive.model.needs import Need, is_met
@@ -29,10 +30,14 @@ from derive.notation.tree import (
 
 
 def guesses(
-    needs: Sequence[Need], densities: Sequence[Custom], variables: Collection[Name]
+    needs: Sequence[Need],
+    densities: Sequence[Custom],
+    variables: Collection[Name],
+    implied: Sequence[Implied],
 ) -> list[Fact]:
     """Ranges that a reader would assume, though nothing forces them."""
-    found: list[Fact] = []
+    found: list[Fact] = [(each.name, each.numerical) for each in implied]
+    settled = {each.name for each in implied if each.is_complete and each.numerical == each.support}
     for need in needs:
         if need.link or order(need.allowed.low, ZERO) not in (0, 1):
             continue
@@ -54,10 +59,17 @@ def guesses(
     locations = {name for density in densities for name in _locations(density)}
     for density in densities:
         inside = names(Add((density.formula, *density.support[:2])))
-        found += [(name, POSITIVE) for name in inside if name not in {*placed, *locations}]
+        found += [
+            (name, POSITIVE) for name in inside if name not in {*placed, *locations, *settled}
+        ]
         for part in walk(density.formula):
             if isinstance(part, Pow) and names(part.exponent):
-                found += facts(part.base, POSITIVE) if len(names(part.base)) == 1 else []
+                inside = names(part.base)
+                found += (
+                    facts(part.base, POSITIVE)
+                    if len(inside) == 1 and inside[0] not in settled
+                    else []
+                )
     return [(node, allowed) for node, allowed in found if isinstance(node, Name)]
 
 
@@ -80,6 +92,7 @@ def on_allowed_range(
     unknown: Variable,
     needs: Sequence[Need],
     assumed: Sequence[Fact],
+    implied: Sequence[Implied],
     constants: Collection[Name],
     statement: Distributed,
 ) -> Variable:
@@ -97,7 +110,17 @@ def on_allowed_range(
     is_stated = source.support != REAL or any(
         n.what == "the model" and holds(n.node, name) for n in needs
     )
-    guessed = [] if is_stated else assumed
+    own_ranges = [each for each in implied if each.name == name]
+    if not is_stated and not all(each.is_complete for each in own_ranges):
+        raise ModelError(
+            f"derive cannot tell for which values of {plain(name)} the formula is a density. "
+            f"State them, as in `0 < {plain(name)} < 1`.",
+            statement.span,
+        )
+    # A single value has no weight, and formulas such as log(1 - p) are simpler without the ends.
+    inside = [(name, Support(*each.numerical[:2])) for each in own_ranges if not allowed.discrete]
+    is_found = bool(own_ranges) and all(each.is_exact for each in own_ranges)
+    guessed = [] if is_stated else inside if is_found else [*assumed, *inside]
     support = range_of(name, [(name, allowed), (name, source.support), *guessed])
     if support.discrete and isinstance(source, Jeffreys):
         raise ModelError(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from derive.families.wrappers import Source
+from derive.model.functions import Written
 from derive.model.values import Values
 from derive.notation.support import Support
 from derive.notation.tree import Compare, Name, Node, Sample
@@ -34,7 +35,9 @@ class Model(NamedTuple):
     constants: Mapping[Name, Support]
     """Each known constant's range, in order of appearance: sizes and `t_i` too."""
     conditions: tuple[Compare, ...]
-    """What the constants must satisfy beyond their own ranges, such as `low < high`."""
+    """What constants and parameters must satisfy beyond their own ranges, such as `low < high`."""
     values: Values
     notes: tuple[tuple[str | Node, ...], ...] = ()
     """Choices made in reading that the derivation must state, as sentences with mathematics."""
+    functions: tuple[Written, ...] = ()
+    """The Python functions that some of its densities were read from."""

@@ -43,7 +43,8 @@ class Need(NamedTuple):
         if whole and is_infinite(high):
             least = "" if is_infinite(low) else f", {plain(low)} or more"
             return f"{self.what} must be a whole number{least}"
-        exact = f"in the range {described(self.allowed, Name('value'))}"
+        subject = self.node if isinstance(self.node, Name) else Name("value")
+        exact = f"in the range {described(self.allowed, subject)}"
         return f"{self.what} must be {words.get(self.allowed, exact)}"
 
 

@@ -1,12 +1,15 @@
 """From text to a Model."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from derive.model import naming, roles
 from derive.model.assumed import guesses, on_allowed_range, with_guesses
 from derive.model.bounds import links
 from derive.model.coverage import check_priors, end_needs
 from derive.model.events import as_observed, by_variable
+from derive.model.functions import Densities, checked
+from derive.model.implied import Implied, implied_ranges
 from derive.model.model import Model, Variable
 from derive.model.needs import (
     Need,
@@ -16,8 +19,9 @@ from derive.model.needs import (
     needs_from,
     needs_of,
 )
+from derive.model.parameters import with_parameters
 from derive.model.ranges import Fact, facts, leftover, range_of
-from derive.model.script import read_script
+from derive.model.script import Script, read_script
 from derive.model.settling import settled_names
 from derive.model.sources import laws_in, members_in, source_of
 from derive.model.values import Values, bind
@@ -25,14 +29,36 @@ from derive.notation.statements import Distributed
 from derive.notation.support import COUNT
 from derive.notation.tree import Compare, Name, Node, holds, names
 
+if TYPE_CHECKING:
+    from derive.model.from_files import Files
+
 
 def read_model(
-    text: str, values: Mapping[str, object] | None = None, convention: str | None = None
+    text: str,
+    values: Mapping[str, object] | None = None,
+    convention: str | None = None,
+    parameters: Sequence[str] = (),
+    *,
+    needs_prior: bool = True,
+    densities: Densities | None = None,
+    data: "Files | None" = None,
 ) -> Model:
-    """The model that statements, or a named model and further statements, describe."""
-    script, sizes, notes = settled_names(
-        read_script(text, {} if values is None else values, convention)
-    )
+    """The model that statements, or a named model and further statements, describe.
+
+    Each of `parameters` that has no prior is an unknown with `Flat` on the range that the
+    likelihood allows, and keeps any value given for it. With none named, no prior and not
+    `needs_prior`, the parameter is the only name that has no value.
+    """
+    functions = checked({} if densities is None else densities)
+    script = read_script(text, {} if values is None else values, convention, functions)
+    free: list[Name] = []
+    if parameters or not needs_prior:
+        script, free = with_parameters(script, parameters)
+    return _model_of(script, free, data)
+
+
+def _model_of(script: Script, free: Collection[Name], data: "Files | None") -> Model:
+    script, sizes, notes = settled_names(script)
     members = members_in(script.distributed, script.convention)
     groups = _grouped(script.distributed)
     sources = {name: source_of(rows, members) for name, rows in groups.items()}
@@ -41,8 +67,14 @@ def read_model(
     appearing = _in_order(script.distributed, sizes)
     known = {name.name for name in appearing}
     given = [roles.tidy_target(item, known) for item in script.given]
+    if data is not None:
+        from derive.model.from_files import given_by_files
+
+        spoken_for = [*(item.target for item in given), *script.conditions]
+        given += given_by_files(data, groups, sizes, spoken_for)
     valued = {name.name for item in given for name in names(item.target)}
-    observed = roles.observed_names(groups, valued | {f"{name}^2" for name in valued})
+    valued |= {f"{name}^2" for name in valued}
+    observed = roles.observed_names(groups, valued - {name.name for name in free})
     bounds, conditions = by_variable(script.conditions, groups, observed, known)
 
     variables = {}
@@ -57,8 +89,14 @@ def read_model(
 
     constants = [name for name in appearing if name not in groups]
     model, needs, assumed = _with_ranges(variables, observed, constants, groups, conditions)
-    model = model._replace(notes=tuple(notes))
+    joint = [need for need in needs if len(set(free).intersection(names(need.node))) > 1]
+    model = model._replace(
+        conditions=(*model.conditions, *leftover(joint, [*constants, *free])),
+        notes=tuple(notes),
+        functions=script.functions,
+    )
     model = with_guesses(bind(model, given), assumed)
+    needs = [need for need in needs if need not in joint]
     check_priors(model, needs, {name: rows[0].span for name, rows in groups.items()})
     return model
 
@@ -72,15 +110,24 @@ def _with_ranges(
 ) -> tuple[Model, list[Need], list[Fact]]:
     """The model with no values yet, what it requires, and the ranges that it only suggests."""
     needs = _needs(variables.values(), groups, conditions)
-    densities = [density for v in variables.values() for density in densities_in(v.source)]
-    assumed = guesses(needs, densities, groups)
+    forced = _facts_of(needs)
+    implied: list[Implied] = []
+    densities = []
+    for name, variable in variables.items():
+        for density in densities_in(variable.source):
+            densities.append(density)
+            found = implied_ranges(density, forced)
+            implied += found
+            of_unknowns = (each for each in found if each.name in variables)
+            needs += [need for each in of_unknowns for need in each.needs(groups[name][0].span)]
+    assumed = guesses(needs, densities, groups, implied)
     unknowns = [
-        on_allowed_range(variable, needs, assumed, constants, groups[name][0])
+        on_allowed_range(variable, needs, assumed, implied, constants, groups[name][0])
         for name, variable in variables.items()
         if name not in observed
     ]
     needs += list(end_needs(needs, unknowns))
-    forced = [fact for need in needs for fact in facts(need.node, need.allowed)]
+    forced = _facts_of(needs)
     model = Model(
         observed=tuple(variables[name] for name in observed),
         unknowns=tuple(unknowns),
@@ -89,6 +136,10 @@ def _with_ranges(
         values=Values(),
     )
     return model, needs, assumed
+
+
+def _facts_of(needs: Sequence[Need]) -> list[Fact]:
+    return [fact for need in needs for fact in facts(need.node, need.allowed)]
 
 
 def _grouped(statements: Sequence[Distributed]) -> dict[Name, list[Distributed]]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from derive.errors import DataError, ModelError
 from derive.families.registry import plain_spelling, spellings
+from derive.model.functions import Density, Written, written_out
 from derive.model.members import VECTOR_FAMILIES, convention_named
 from derive.model.named import NAMED_MODELS, NamedModel
 from derive.model.sources import POINTS
@@ -23,17 +24,24 @@ class Script(NamedTuple):
     """Those that stand alone: events, ranges of indices and bounds on constants."""
     given: list[Given]
     convention: str | None
+    functions: tuple[Written, ...]
 
 
-def read_script(text: str, values: Mapping[str, object], convention: str | None) -> Script:
+def read_script(
+    text: str,
+    values: Mapping[str, object],
+    convention: str | None,
+    densities: Mapping[str, Density],
+) -> Script:
     if not isinstance(text, str):
         raise ModelError("A model is text, such as `x_i ~ Bernoulli(p); p ~ Beta(2, 3)`.")
     if not all(isinstance(key, str) and key.strip() for key in values):
         raise DataError('Each value needs a name, as in `{"alpha": 2, "x": [3, 0, 1]}`.')
     lines, defaults = _expanded(split_lines(tokenise(text)))
-    families = {*spellings(), *POINTS, *VECTOR_FAMILIES}
+    families = {*spellings(), *POINTS, *VECTOR_FAMILIES, *map(plain_spelling, densities)}
     statements, targets = read_statements(lines, families, list(values))
-    distributed = [s for s in statements if isinstance(s, Distributed)]
+    stated = [s for s in statements if isinstance(s, Distributed)]
+    distributed, functions = written_out(stated, densities)
     if not distributed:
         raise ModelError(
             "There is no model here. Give a likelihood and a prior, such as "
@@ -53,7 +61,9 @@ def read_script(text: str, values: Mapping[str, object], convention: str | None)
     conventions = {convention_named(str(name)) for name in chosen}
     if len(conventions) > 1:
         raise ModelError(f"Choose one convention, not {' and '.join(sorted(conventions))}.")
-    return Script(distributed, conditions, given, conventions.pop() if conventions else None)
+    return Script(
+        distributed, conditions, given, conventions.pop() if conventions else None, functions
+    )
 
 
 def _expanded(lines: list[Line]) -> tuple[list[Line], list[Line]]:

@@ -76,4 +76,5 @@ _PRINTERS: dict[type[Node], Callable[[Any, Pen], Box]] = {
     tree.At: operators.evaluated,
     tree.Compare: _comparison,
     tree.Cases: _cases,
+    tree.Typeset: lambda node, pen: Box(node.tex, True, (pen(node.body),)),
 }

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from derive.errors import NotationError
+from derive.notation import limits
 from derive.notation.build import rational
 from derive.notation.functions import is_function
 from derive.notation.lexer import Token
@@ -101,8 +102,10 @@ class LawParser(Parser):
                 self.accept(word)
         if opener := self.accept(*BRACKETS):
             while self.next.text not in (")", "]", "}") and self.next.kind != "end":
-                is_support = family.lower() in DENSITIES and pairs
-                pairs.append(("", self.condition()) if is_support else self.argument())
+                if family.lower() in DENSITIES:
+                    pairs.append(("", self.condition()) if pairs else self.density())
+                else:
+                    pairs.append(self.argument())
                 if not self.accept(*SEPARATORS):
                     break
                 self.accept(*SEPARATORS[1:])
@@ -110,6 +113,13 @@ class LawParser(Parser):
                 self.close(opener)
         keywords, arguments = tuple(key for key, _ in pairs), tuple(value for _, value in pairs)
         return Law(family, arguments, keywords, span=self.since(first))
+
+    def density(self) -> tuple[str, Node]:
+        usual, self.magnitude = self.magnitude, limits.MAX_FACTOR_MAGNITUDE
+        keyword, formula = self.argument()
+        self.magnitude = usual
+        limits.check_density(formula)
+        return keyword, formula
 
     def argument(self) -> tuple[str, Node]:
         keyword, squared = "", [self.peek(k).text for k in (1, 2, 3)] == ["^", "2", "="]

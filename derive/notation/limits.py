@@ -5,7 +5,7 @@ from decimal import Context, Decimal, DecimalException, InvalidOperation, Overfl
 from functools import reduce
 
 from derive.errors import NotationError, Span
-from derive.notation.tree import Add, Call, Const, Div, Mul, Neg, Node, Num, Pow
+from derive.notation.tree import Add, Call, Const, Div, Mul, Neg, Node, Num, Pow, children, walk
 
 MAX_CHARACTERS = 20_000_000
 MAX_TOKENS = 60_000
@@ -20,9 +20,9 @@ MAX_MAGNITUDE = 300
 """A written number lies between 10 to the minus this and 10 to this, or is zero."""
 MAX_WORKED_MAGNITUDE = 3000
 """The same for a power or a factorial of numbers."""
-MAX_EXPONENT = 1_000_000
-MAX_NUMBER_EXPONENT = 10_000
-"""Where the base is a number too, so that the power is worked out exactly."""
+MAX_FACTOR_MAGNITUDE = 10**9
+"""The same for such a number as a factor in a density, where only its logarithm is needed."""
+MAX_EXPONENT = 10**12
 
 
 def require(amount: int, limit: int, what: str, span: Span | None = None) -> None:
@@ -45,20 +45,32 @@ def exact_number(text: str, span: Span | None = None) -> Decimal:
     )
 
 
-def check_size(node: Node) -> None:
+def check_size(node: Node, magnitude: int = MAX_WORKED_MAGNITUDE) -> None:
     """Refuse a power or a function of numbers that would take too long to work out."""
     traps = [Overflow, Underflow, InvalidOperation]
-    context = Context(prec=20, Emin=-MAX_WORKED_MAGNITUDE, Emax=MAX_WORKED_MAGNITUDE, traps=traps)
+    context = Context(prec=20, Emin=-magnitude, Emax=magnitude, traps=traps)
     try:
         _estimate(node, context)
     except (Overflow, Underflow, OverflowError):
         raise NotationError(
             "This number is too large or too small to work with: the limits are "
-            f"1e-{MAX_WORKED_MAGNITUDE} and 1e{MAX_WORKED_MAGNITUDE}.",
+            f"1e-{magnitude} and 1e{magnitude}.",
             node.span,
         ) from None
     except (DecimalException, ValueError):
         pass  # Undefined or complex, which is not a matter of size.
+
+
+def check_density(formula: Node) -> None:
+    """As `check_size` for every part of a density, whose factors may be far larger."""
+    match formula:
+        case Mul() | Div() | Neg():
+            for factor in children(formula):
+                check_density(factor)
+        case _:
+            check_size(formula, MAX_FACTOR_MAGNITUDE)
+            for part in (part for child in children(formula) for part in walk(child)):
+                check_size(part)
 
 
 def _estimate(node: Node, context: Context) -> Decimal | None:
@@ -75,9 +87,9 @@ def _estimate(node: Node, context: Context) -> Decimal | None:
             below, above = _estimate(base, context), _estimate(exponent, context)
             if above is None:
                 return None
-            limit = MAX_EXPONENT if below is None else MAX_NUMBER_EXPONENT
-            if above.copy_abs() > limit:
-                raise NotationError(f"This power is too large: its limit is {limit:,}.", node.span)
+            if above.copy_abs() > MAX_EXPONENT:
+                message = f"This power is too large: its limit is {MAX_EXPONENT:,}."
+                raise NotationError(message, node.span)
             return None if below is None else context.power(below, above)
         case Add(parts) | Mul(parts) | Call(_, parts):
             return _combine(node, parts, context)

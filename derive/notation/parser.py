@@ -34,6 +34,7 @@ class Parser(NameParser):
         self.variables = variables
         self.operands = 0
         self.between_bars = False
+        self.magnitude = limits.MAX_WORKED_MAGNITUDE
 
     def whole(self) -> Node:
         node = self.comparison()
@@ -130,7 +131,7 @@ class Parser(NameParser):
         return exponent
 
     def checked(self, node: Node) -> Node:
-        limits.check_size(node)
+        limits.check_size(node, self.magnitude)
         return node
 
     def primary(self) -> Node:

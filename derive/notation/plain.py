@@ -24,6 +24,7 @@ from derive.notation.tree import (
     Pow,
     Quantity,
     Sample,
+    Typeset,
     Word,
 )
 
@@ -84,6 +85,8 @@ def _notation(node: Node) -> str:
             return f"cases({', '.join(f'{value} if {condition}' for value, condition in rows)})"
         case Sample(name):
             return f"{name}[]"
+        case Typeset(body):
+            return plain(body)
         case Word(text):
             return f'"{text}"'
     raise TypeError(f"not a kind of node: {node!r}")

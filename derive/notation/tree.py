@@ -184,6 +184,14 @@ class Quantity(Node):
     given: tuple[Node, ...] = ()
 
 
+@dataclass(frozen=True)
+class Typeset(Node):
+    """A body with ready LaTeX for it, which is used wherever it fits on a line."""
+
+    body: Node
+    tex: str
+
+
 ZERO, ONE, TWO = Num(Decimal(0)), Num(Decimal(1)), Num(Decimal(2))
 PI, INFINITY = Const("pi"), Const("inf")
 MINUS_INFINITY = Neg(INFINITY)

@@ -1,0 +1,75 @@
+"""Makes unknowns of a likelihood's parameters, for questions that need no prior."""
+
+from collections.abc import Sequence
+
+from derive.errors import ModelError, Span
+from derive.model import roles
+from derive.model.naming import names_in
+from derive.model.script import Script
+from derive.model.settling import settled_names
+from derive.model.suggestions import listed
+from derive.notation.parser import parse
+from derive.notation.plain import plain
+from derive.notation.statements import Distributed
+from derive.notation.tree import TWO, Law, Name, Node, Pow, names, walk
+
+
+def with_parameters(script: Script, parameters: Sequence[str]) -> tuple[Script, list[Name]]:
+    """The script with `Flat` for each parameter that has no prior, and those parameters.
+
+    With none named and no prior, the parameter is the only name that has no value.
+    """
+    statements = settled_names(script)[0].distributed
+    subjects = {statement.subject for statement in statements}
+    used = names_in(name for s in statements for name in roles.parents_of([s]))
+    constants = [name for name in used if name not in subjects and not name.index]
+    priors = [name for name in used if name in subjects]
+    if parameters:
+        chosen = [_named(text, [*constants, *priors]) for text in parameters]
+    else:
+        chosen = [] if priors else [_only(constants, script, statements)]
+    added = [name for name in dict.fromkeys(chosen) if name not in priors]
+    return script._replace(distributed=[*script.distributed, *map(_flat, added)]), added
+
+
+def _named(text: str, candidates: Sequence[Name]) -> Name:
+    known = {name.name for name in candidates}
+    if not isinstance(text, str):
+        raise ModelError('A parameter is named by text, as in `"theta"`.')
+    match Name(text) if text in known else parse(text):
+        case Name(name, "") if name in known:
+            return Name(name)
+        case Pow(Name(name, ""), exponent) if exponent == TWO and {name, f"{name}^2"} & known:
+            return Name(f"{name}^2")
+    choices = f"Choose from {listed(sorted(known), 'or')}." if known else "It has none."
+    raise ModelError(f"`{text}` is not a parameter of this model. {choices}")
+
+
+def _only(constants: Sequence[Name], script: Script, statements: Sequence[Distributed]) -> Name:
+    valued = {name.name for item in script.given for name in names(item.target)}
+    free = [name for name in constants if name.name not in valued]
+    laws = [statement.law for statement in statements]
+    candidates = [_as_written(name, laws) for name in free or constants]
+    if len(candidates) == 1:
+        return candidates[0]
+    if not candidates:
+        raise ModelError("This distribution has no parameter. Write a letter for the unknown.")
+    choices = listed([name.name for name in candidates], "or")
+    raise ModelError(
+        f"The parameter could be {choices}. Say which, as in `--parameter {candidates[-1].name}`"
+        f' or `parameter="{candidates[-1].name}"`, or give values to the others.'
+    )
+
+
+def _as_written(name: Name, laws: Sequence[Node]) -> Name:
+    """sigma^2, if it is itself an argument and sigma stands nowhere else."""
+    parts = [part for law in laws for part in walk(law)]
+    arguments = [inner for part in parts if isinstance(part, Law) for inner in part.arguments]
+    is_square = arguments.count(Pow(name, TWO)) == parts.count(name)
+    return Name(f"{name.name}^2") if is_square else name
+
+
+def _flat(name: Name) -> Distributed:
+    text, root = f"{plain(name)} ~ Flat", name.name.removesuffix("^2")
+    span = Span(text, 0, len(text))
+    return Distributed(Name(root), (), Law("Flat", (), ()), (), span, root != name.name)
