@@ -10,7 +10,15 @@ from derive.families.wrappers import Custom, Mixture, Rows, Table, Truncated
 from derive.model.named import NAMED_MODELS
 from derive.model.read import read_model
 from derive.notation.parser import parse
-from derive.notation.support import COUNT, POSITIVE, POSITIVE_COUNT, PROBABILITY, REAL, Support
+from derive.notation.support import (
+    COUNT,
+    NOT_NEGATIVE,
+    POSITIVE,
+    POSITIVE_COUNT,
+    PROBABILITY,
+    REAL,
+    Support,
+)
 from derive.notation.tree import ONE, TWO, ZERO, Call, Name
 
 POISSON = "x_i ~ Poisson(lambda); lambda ~ Gamma(2, rate=3); x = 3, 0, 1"
@@ -111,7 +119,7 @@ def test_event():
         ("x_i ~ Normal(theta, sigma^2 / kappa)", "sigma", POSITIVE),
         ("x_i ~ Normal(theta, sigma^2 / kappa)", "kappa", POSITIVE),
         ("x_i ~ Normal(theta * t_i, 1)", "t_i", REAL),
-        ("x_i ~ Poisson(t_i * theta)", "t_i", POSITIVE),
+        ("x_i ~ Poisson(t_i * theta)", "t_i", NOT_NEGATIVE),
         ("x ~ Binomial(k, exp(-c * theta))", "k", COUNT),
         ("x ~ Binomial(k, exp(-c * theta))", "c", POSITIVE),
         ("x ~ Poisson(theta); y ~ (1 - s) * N(theta, 1) + s * N(0, 1)", "s", PROBABILITY),
