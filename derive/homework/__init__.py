@@ -1,0 +1,1 @@
+"""Finds, reads and judges a student's lines."""
