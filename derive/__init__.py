@@ -7,6 +7,7 @@ from derive.errors import DeriveError
 
 if TYPE_CHECKING:
     from derive.api import ConjugatePrior, Density, Derivation, conjugate_prior, solve
+    from derive.homework.report import Report, check
     from derive.model.data_file import DataFile
 
 __all__ = [
@@ -15,6 +16,8 @@ __all__ = [
     "Density",
     "Derivation",
     "DeriveError",
+    "Report",
+    "check",
     "conjugate_prior",
     "solve",
 ]
@@ -24,6 +27,8 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `derive --help` never waits for SymPy.
     if name == "DataFile":
         return import_module("derive.model.data_file").DataFile
+    if name in ("Report", "check"):
+        return getattr(import_module("derive.homework.report"), name)
     if name in __all__:
         return getattr(import_module("derive.api"), name)
     raise AttributeError(f"module 'derive' has no attribute {name!r}")
