@@ -126,6 +126,8 @@ def isolate(left: Expr, right: Expr, symbol: Symbol) -> Expr | None:
     if left == symbol:
         return right
     inner = [part for part in left.args if symbol in part.free_symbols]
+    if left.is_Add and len(inner) > 1 and not sympy.exp(left).has(sympy.exp):
+        return isolate(sympy.exp(left), sympy.exp(right), symbol)
     if len(inner) != 1:
         line = linear_in(multiply_out((left - right).as_numer_denom()[0]), symbol)
         return -line[1] / line[0] if line and line[0] != 0 else None

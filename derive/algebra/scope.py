@@ -6,10 +6,10 @@ from itertools import count
 from sympy import Expr, Symbol
 
 from derive.algebra.convert import to_sympy
-from derive.algebra.order import Order, Role
+from derive.algebra.order import Order, Role, looks_negative
 from derive.algebra.rewrite import tidy
 from derive.algebra.signs import Signs
-from derive.notation.build import factors_of, fill, folded
+from derive.notation.build import factors_of, fill, folded, rational
 from derive.notation.support import REAL, Support
 from derive.notation.tree import (
     Add,
@@ -84,7 +84,32 @@ class Scope:
         verdicts = {condition: self.signs.decide(condition) for condition in conditions}
         if False in verdicts.values():
             return None
-        return [condition for condition, verdict in verdicts.items() if verdict is None]
+        return strongest(self._plainly(c) for c, verdict in verdicts.items() if verdict is None)
+
+    def _plainly(self, condition: Compare) -> Compare:
+        """`n > 2` for `n/2 - 1 > 0`."""
+        left, right, *more = condition.operands
+        if more or rational(right) is None:
+            return condition
+        offset, rest = (to_sympy(left) - to_sympy(right)).as_coeff_Add()
+        scale, rest = rest.primitive()
+        if looks_negative(rest):
+            return condition
+        return Compare((self.tree(rest), self.tree(-offset / scale)), condition.relations)
+
+
+def strongest(conditions: Iterable[Compare]) -> list[Compare]:
+    """Without repeats, and without `n > 1` beside `n > 2`."""
+    found = list(dict.fromkeys(conditions))
+
+    def implies(one: Compare, other: Compare) -> bool:
+        high, low = rational(one.operands[-1]), rational(other.operands[-1])
+        is_alike = one.operands[0] == other.operands[0] and one.relations == other.relations == (
+            ">",
+        )
+        return is_alike and high is not None and low is not None and high > low
+
+    return [other for other in found if not any(implies(one, other) for one in found)]
 
 
 def _is_algebraic(node: Node) -> bool:

@@ -64,7 +64,9 @@ def _candidates(kernel: Kernel, support: Support, scope: Scope) -> Iterator[Expr
     yield from lines
     inside = [basis for base in kernel.powers for basis in terms_in(base, kernel.variable, scope)]
     for basis in (*kernel.exponent, *inside):
-        if isinstance(basis, sympy.exp | sympy.log) or (basis.is_Pow and basis.base == symbol):
+        if isinstance(basis, sympy.exp | sympy.log) or (
+            basis.is_Pow and linear_in(basis.base, symbol)
+        ):
             yield -basis if scope.signs.not_negative(-basis) else basis
 
 
@@ -77,8 +79,10 @@ def changed(kernel: Kernel, support: Support, function: Expr, scope: Scope) -> C
     inverse = isolate(function, symbol_for(letter), symbol)
     if abs(direction) != STRICTLY or inverse is None:
         return None
-    takes_root = any(not part.exp.is_Integer for part in inverse.atoms(sympy.Pow))
-    if takes_root and not scope.signs.not_negative(symbol):
+    rooted = (
+        p.base for p in function.atoms(sympy.Pow) if p.exp != -1 and symbol in p.base.free_symbols
+    )
+    if not all(map(scope.signs.not_negative, rooted)):
         return None
     ends = [
         _at_end(function, symbol, support.low, direction < 0, scope),

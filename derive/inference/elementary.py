@@ -32,8 +32,16 @@ def antiderivative(kernel: Kernel, support: Support, scope: Scope) -> Antideriva
     symbol = symbol_for(kernel.variable)
     if list(kernel.exponent) == [symbol] and is_polynomial(kernel._replace(exponent={})):
         return _of_exponential(kernel, support, scope)
-    if kernel.exponent or INFINITY in support or MINUS_INFINITY in support:
+    if kernel.exponent or MINUS_INFINITY in support:
         return None
+    if INFINITY in support:
+        vanishes = sum(kernel.powers.values(), S.Zero) in range(-HIGHEST_SYMBOLIC_DEGREE, -1)
+        are_lines = all(linear_in(base, symbol) for base in kernel.powers)
+        return (
+            _of_ratio(kernel, support, scope)
+            if vanishes and are_lines and len(kernel.powers) > 1
+            else None
+        )
     if is_polynomial(kernel):
         return _of_polynomial(kernel, support, scope)
     if len(kernel.powers) > 1:
@@ -81,26 +89,34 @@ def _of_ratio(kernel: Kernel, support: Support, scope: Scope) -> Antiderivative 
         and sum(abs(k) for _, k in powers) <= HIGHEST_SYMBOLIC_DEGREE
         and len(set().union(*(base.free_symbols for base in kernel.powers))) <= MOST_SYMBOLS
         and all(
-            scope.signs.positive(base.subs(symbol, end)) for base in below for end in (low, high)
+            scope.signs.not_negative(base.subs(symbol, end))
+            for base in below
+            for end in (low, high)
         )
     ):
         return None
-    function = S.Zero
+    function = far = S.Zero
     for term in sympy.Add.make_args(sympy.apart(sympy.Mul(*(b**k for b, k in powers)), symbol)):
         constant, rest = term.as_independent(symbol, as_Add=False)
         line, k = (symbol, S.Zero) if rest == 1 else rest.as_base_exp()
         if not (parts := linear_in(line, symbol)):
             return None
-        positive = line if scope.signs.positive(line.subs(symbol, low)) else -line
+        positive = line if scope.signs.not_negative(line.subs(symbol, low)) else -line
         function += (
             constant / parts[0] * (sympy.log(positive) if k == -1 else line ** (k + 1) / (k + 1))
         )
+        far += constant / parts[0] * sympy.log(positive.diff(symbol)) if k == -1 else 0
     divisors = {part.base for part in function.atoms(sympy.Pow) if part.exp.is_negative}
+    divisors |= {
+        base.subs(symbol, end) for base in below for end in (low, high) if not end.is_infinite
+    }
     needs = (compare(scope.tree(d), "!=", ZERO) for d in divisors if symbol not in d.free_symbols)
-    total = function.xreplace({symbol: high}) - function.xreplace({symbol: low})
-    return Antiderivative(
-        scope.tree(function), scope.tree(total), tuple(scope.in_doubt(needs) or ())
-    )
+    if (doubts := scope.in_doubt(needs)) is None:
+        return None
+    # At infinity the logarithms cancel but for their slopes, and the rest vanishes.
+    top_end = far if high.is_infinite else function.xreplace({symbol: high})
+    total = top_end - function.xreplace({symbol: low})
+    return Antiderivative(scope.tree(function), scope.tree(total), tuple(doubts))
 
 
 def _of_exponential(kernel: Kernel, support: Support, scope: Scope) -> Antiderivative | None:

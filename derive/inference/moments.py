@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from sympy import S, degree
+
 from derive.algebra.cancel import cancelled
 from derive.algebra.collect import collect
 from derive.algebra.convert import to_sympy
 from derive.algebra.order import Role
 from derive.algebra.rewrite import linear_in, tidy
-from derive.algebra.scope import Scope
+from derive.algebra.scope import Scope, strongest
 from derive.algebra.symbols import symbol_for
 from derive.families.member import Member
 from derive.inference.normalise import Changed, Normalised, exactly, normalise, over_support
@@ -55,10 +57,21 @@ def lacks(found: Normalised, which: str, scope: Scope) -> bool:
         change, inner = found.route
         is_linear = linear_in(to_sympy(change.inverse), symbol_for(change.letter))
         return bool(is_linear) and lacks(inner, which, change.scope)
-    member = found.whole_member
-    return bool(
-        member and which not in member.family.no_formula and not from_family(found, which, scope)
-    )
+    if member := found.whole_member:
+        return which not in member.family.no_formula and not from_family(found, which, scope)
+    return _has_heavy_tail(found, 1 if which == "mean" else 2, scope)
+
+
+def _has_heavy_tail(found: Normalised, order: int, scope: Scope) -> bool:
+    """Whether it falls off as a power that is too slow for a moment of this order."""
+    kernel, symbol = found.kernel, symbol_for(found.kernel.variable)
+    is_unbounded = INFINITY in found.support or MINUS_INFINITY in found.support
+    if not is_unbounded or kernel.exponent or kernel.squares or kernel.others:
+        return False
+    if not all(base.is_polynomial(symbol) for base in kernel.powers):
+        return False
+    tail = sum(degree(base, symbol) * exponent for base, exponent in kernel.powers.items())
+    return scope.signs.not_negative(S(tail) + order + 1)
 
 
 def expectation(body: Node, found: Normalised, scope: Scope) -> Moment:
@@ -94,7 +107,7 @@ def variance(found: Normalised, scope: Scope) -> Moment:
         return Moment(sub(mul(spread, add(ONE, second)), power(mul(spread, first), TWO)))
     first_moment = mean(found, scope)
     second_moment = expectation(power(found.kernel.variable, TWO), found, scope)
-    conditions = dict.fromkeys(first_moment.conditions + second_moment.conditions)
+    conditions = strongest(first_moment.conditions + second_moment.conditions)
     return Moment(sub(second_moment.value, power(first_moment.value, TWO)), None, tuple(conditions))
 
 

@@ -11,11 +11,12 @@ from derive.families.wrappers import Custom, Flat, Jeffreys, Mixture, Source, Ta
 from derive.inference.densities import density_of
 from derive.inference.information import Information, in_all, information
 from derive.inference.naming import Preference
-from derive.inference.normalise import Normalised, normalise
+from derive.inference.normalise import Normalised, normalise, over_support
+from derive.inference.results import Numbers
 from derive.model.model import Model
 from derive.notation.build import call, mul, sub
 from derive.notation.support import Support
-from derive.notation.tree import ONE, ZERO, Name, Node, names
+from derive.notation.tree import ONE, ZERO, Name, Node
 from derive.numerics.evaluate import Undefined, evaluate
 from derive.numerics.measure import Divergent
 
@@ -30,6 +31,8 @@ class Piece(NamedTuple):
     """False where the density is known only up to a constant."""
     normalised: Normalised | None = None
     """How its constant was found, where the user gave none."""
+    diverges: bool = False
+    """Whether it is known to be improper."""
 
     @property
     def point(self) -> Node | None:
@@ -40,7 +43,8 @@ def point_mass(weight: Node, value: Node) -> Piece:
     return Piece(weight, ONE, Support(value, value, low_closed=True, high_closed=True))
 
 
-def pieces_of(source: Source, unknown: Name, scope: Scope) -> list[Piece]:
+def pieces_of(source: Source, unknown: Name, numbers: Numbers) -> list[Piece]:
+    scope = numbers.scope
     match source:
         case Member() if source.support[:3] == (ZERO, ONE, True):
             chance = scope.tidied(source.density(ONE))
@@ -53,19 +57,19 @@ def pieces_of(source: Source, unknown: Name, scope: Scope) -> list[Piece]:
             return [
                 piece._replace(weight=mul(weight, piece.weight))
                 for weight, component in zip(weights, components, strict=True)
-                for piece in pieces_of(component, unknown, scope)
+                for piece in pieces_of(component, unknown, numbers)
             ]
         case Custom(_, _, support, True):
             return [Piece(ONE, density_of(source, unknown, scope), support)]
         case Custom(_, _, support, _):
-            return [up_to_a_constant(density_of(source, unknown, scope), support, unknown, scope)]
+            return [up_to_a_constant(density_of(source, unknown, scope), support, unknown, numbers)]
         case Truncated(whole, support):
             member = whole if isinstance(whole, Member) else None
             density = density_of(whole, unknown, scope)
             is_proper = isinstance(whole, Member) or whole.normalised
-            return [up_to_a_constant(density, support, unknown, scope, member, is_proper)]
+            return [up_to_a_constant(density, support, unknown, numbers, member, is_proper)]
         case Flat(support):
-            return [up_to_a_constant(ONE, support, unknown, scope)]
+            return [up_to_a_constant(ONE, support, unknown, numbers)]
     raise ModelError(f"The prior of {unknown.name} depends on another unknown.")
 
 
@@ -73,27 +77,33 @@ def up_to_a_constant(
     formula: Node,
     support: Support,
     unknown: Name,
-    scope: Scope,
+    numbers: Numbers,
     member: Member | None = None,
     is_proper: bool = False,
 ) -> Piece:
     """The density that is proportional to a formula, or the formula itself if there is none."""
-    inner = scope.with_name(unknown, Role.UNKNOWN, support)
+    inner = numbers.scope.with_name(unknown, Role.UNKNOWN, support)
     kernel = collect(formula, unknown, inner).kernel
     found = normalise(kernel, support, inner, Preference(member, kernel, support))
-    if is_proper or (found.route and not found.conditions) or _converges(found):
+    converges = is_proper or _converges(found, numbers)
+    if converges:
         return Piece(ONE, found.density, support, found.member, normalised=found)
-    return Piece(ONE, formula, support, proper=False)
+    return Piece(ONE, formula, support, proper=False, diverges=converges is False)
 
 
-def _converges(found: Normalised) -> bool:
-    """Whether an integral with no constants in it is finite."""
-    if names(found.integral):
-        return False
+def _converges(found: Normalised, numbers: Numbers) -> bool | None:
+    """None where that depends on a constant with no value, or cannot be told."""
+    if found.route and all(map(numbers.holds, found.conditions)):
+        return True
+    total = over_support(found.shown, found.kernel.variable, found.support)
+    if found.route or numbers.missing(total):
+        return None
     try:
-        return bool(evaluate(found.integral) > 0)
-    except (Divergent, Undefined):
+        return bool(evaluate(numbers.put_in(total)) > 0)
+    except Divergent:
         return False
+    except Undefined:
+        return None
 
 
 def jeffreys(model: Model, prior: Jeffreys, scope: Scope) -> tuple[list[Information], Custom]:

@@ -39,7 +39,7 @@ class Solution:
         if isinstance(source, Jeffreys):
             self.information, source = jeffreys(model, source, self.scope)
         self.source = source
-        pieces = pieces_of(source, unknown, self.scope)
+        pieces = pieces_of(source, unknown, self.numbers)
         self.general = update(pieces, likelihood, unknown, self.scope)
         self._require_enough_summaries()
         self.particular = particular(self.general, self.numbers)
@@ -57,7 +57,8 @@ class Solution:
 
     @property
     def _family(self) -> str | None:
-        name = family_of(self.general) if self.formulas_apply else None
+        is_settled = self.parts.only and self.parts.only.whole_member
+        name = family_of(self.general) if self.formulas_apply and not is_settled else None
         name = name or family_of(self.particular)
         route = self.parts.only.route if self.parts.only else None
         if not name and isinstance(route, Expanded) and any(v.event for v in self.model.observed):
@@ -68,7 +69,9 @@ class Solution:
     @property
     def marginal(self) -> Node:
         if not self.general.has_proper_prior:
-            raise NoAnswer("m(x) does not exist, because the prior is improper.")
+            if all(component.piece.diverges for component in self.general.components):
+                raise NoAnswer("m(x) does not exist, because the prior is improper.")
+            raise NoAnswer("m(x) needs the prior's normalising constant, and none was found.")
         if unfixed := self._unfixed(self.particular.marginal):
             raise NoAnswer(
                 f"m(x) depends on {plain(unfixed)}, which the summaries do not fix."

@@ -39,7 +39,6 @@ def with_densities_checked(model: Model) -> Model:
         condition
         for variable in (*model.observed, *model.unknowns)
         for density in densities_in(variable.source)
-        if density.normalised
         for condition in _Check(model, variable, density).run()
     ]
     return model._replace(conditions=(*model.conditions, *needed))
@@ -57,6 +56,7 @@ class _Check:
         self.parameters = parameters_of(density)
         self.given = [n for n in self.parameters if n in model.constants and self._has_value(n)]
         kind, self.verb = ("pmf", "sums") if density.support.discrete else ("pdf", "integrates")
+        kind = kind if density.normalised else "kernel"
         self.subject = f"The {kind} of {plain(self.name)}"
 
     def _has_value(self, name: Name) -> bool:
@@ -66,7 +66,7 @@ class _Check:
         if not self.scope.signs.not_negative(to_sympy(self.density.formula)):
             for point in self._points(self.given):
                 self._require_sign(point)
-        if self._formula == ONE:
+        if not self.density.normalised or self._formula == ONE:
             return []
         for point in self._points(self.given):
             if (total := self._wrong_total(point)) is not None:

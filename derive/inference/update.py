@@ -11,7 +11,7 @@ from derive.algebra.collect import collect
 from derive.algebra.kernel import Factored
 from derive.algebra.order import Role
 from derive.algebra.product import Product
-from derive.algebra.scope import Scope
+from derive.algebra.scope import Scope, strongest
 from derive.algebra.squares import Completion, completed
 from derive.algebra.sums import Index
 from derive.inference.densities import at_point
@@ -97,7 +97,7 @@ class Posterior(NamedTuple):
     @property
     def conditions(self) -> list[Compare]:
         found = (c for component in self.components for c in conditions(component, self.scope))
-        return list(dict.fromkeys(found))
+        return strongest(found)
 
 
 def conditions(component: Component, scope: Scope) -> list[Compare]:
@@ -108,6 +108,7 @@ def conditions(component: Component, scope: Scope) -> list[Compare]:
     # A proper prior's posterior is proper, so parameters read off it are in range.
     is_sure = component.piece.proper and normalised.whole_member
     return [
+        *(component.piece.normalised.conditions if component.piece.normalised else ()),
         *(() if is_sure else normalised.conditions),
         *_not_empty(normalised, component.piece, scope),
     ]

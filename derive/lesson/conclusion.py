@@ -15,9 +15,8 @@ def caveats(cast: Cast, found: Normalised) -> list[Block]:
     if found.route is None:
         kind = "sum" if found.support.discrete else "integral"
         text = (
-            f"No closed form was found for this {kind}: the kernel is not that of a known family,"
-            f" even after a change of variable. The {kind} stands, and with values it is computed"
-            " numerically."
+            f"We find no closed form for this {kind}, and do not recognise the kernel. The {kind}"
+            " stands, and with values it is computed numerically."
         )
         if not cast.general.has_proper_prior:
             text += " The posterior is proper exactly when it is finite."
@@ -65,7 +64,8 @@ def described(found: Normalised, subject: Quantity, scope: Scope) -> list[Block]
             return _truncated(inner, change.function, scope)
         return [
             say(
-                "This is a known family after a change of variable{}:",
+                "After a change of variable, that is the {} distribution{}:",
+                inner.whole_member.family.name,
                 parameterisation(inner.whole_member),
             ),
             chain(

@@ -3,14 +3,14 @@
 from derive.algebra.convert import to_sympy
 from derive.inference import moments
 from derive.inference.moments import Moment
-from derive.inference.normalise import Normalised
+from derive.inference.normalise import Normalised, is_elementary
 from derive.inference.shrinkage import shrinkage
 from derive.lesson import weighted
 from derive.lesson.cast import Cast
 from derive.lesson.steps import Block, Line, Section
 from derive.lesson.writing import chain, defined, equals, say
 from derive.notation.build import power, sub
-from derive.notation.tree import TWO, Quantity, walk
+from derive.notation.tree import INFINITY, MINUS_INFINITY, TWO, Quantity, walk
 
 LONGEST_WORKING = 120
 """Nodes. A longer unsimplified formula hides more than it shows."""
@@ -22,8 +22,12 @@ def sections(cast: Cast, found: Normalised) -> list[Section]:
         text = "The posterior has no mean, so there is no Bayes estimator under squared error loss."
         return [Section(title, (say(text),))]
     if found.member and "mean" in found.member.family.no_formula:
-        text = "The Bayes estimator is the posterior mean, which has no closed form in this family."
-        return [Section(title, (say(text),))]
+        text = (
+            "The posterior mean has no closed form in this family, and the mean of an angle"
+            " depends on where the circle is cut. We use the posterior mode, {}."
+        )
+        mode = moments.from_family(found, "mode", scope)
+        return [Section(title, (say(text, mode.formula or mode.value),))] if mode else []
     mean = moments.mean(found, scope)
     blocks = [
         say(
@@ -38,6 +42,15 @@ def sections(cast: Cast, found: Normalised) -> list[Section]:
         ),
         *_variance(cast, found),
     ]
+    is_unbounded = INFINITY in found.support or MINUS_INFINITY in found.support
+    if (
+        not is_elementary(mean.value)
+        and not found.member
+        and (is_unbounded or not cast.general.has_proper_prior)
+    ):
+        blocks.append(
+            say("Each exists only where its integrals are finite, which we have not shown.")
+        )
     linear = shrinkage(cast.general, to_sympy(mean.value)) if found.whole_member else None
     return [
         Section(title, tuple(blocks)),

@@ -45,10 +45,9 @@ def piece_density(cast: Cast, piece: Piece) -> Node:
 def _one_density(cast: Cast, piece: Piece) -> list[Block]:
     where = [piece.support.condition(cast.unknown)]
     if not piece.proper:
+        state = "improper" if piece.diverges else "known only up to a constant"
         return [
-            say(
-                "The prior of {} is given only up to a constant, and may be improper:", cast.unknown
-            ),
+            say(f"The prior of {{}} is {state}:", cast.unknown),
             chain(cast.prior, proportional(piece.density), where=where),
         ]
     stated = chain(cast.prior, equals(piece.density), where=where)

@@ -8,7 +8,7 @@ from derive.inference.normalise import Changed, Expanded, Normalised, Recognised
 from derive.lesson.steps import Line
 from derive.lesson.writing import equals
 from derive.notation.build import add, call, compare, factors_of, grouped, mul, sub
-from derive.notation.tree import At, Node, walk
+from derive.notation.tree import INFINITY, At, Limit, Node, walk
 
 MOST_TERMS_SHOWN = 6
 LONGEST_ANTIDERIVATIVE = 70
@@ -38,7 +38,10 @@ def integral_lines(front: Sequence[Node], found: Normalised) -> list[Line]:
         case Antiderivative(function, _, _):
             if sum(1 for _ in walk(function)) > LONGEST_ANTIDERIVATIVE:
                 return [equals(end, "multiply out, and integrate term by term")]
-            high, low = (At(function, variable, end) for end in found.support[1::-1])
+            high, low = (
+                Limit(function, variable, end) if end == INFINITY else At(function, variable, end)
+                for end in found.support[1::-1]
+            )
             return [equals(grouped(*front, sub(high, low)), "an antiderivative"), equals(end)]
         case Expanded(coefficients, terms):
             apart = add(*(mul(c, standing(t)) for c, t in zip(coefficients, terms, strict=True)))

@@ -6,7 +6,7 @@ from derive.lesson import conclusion, ingredients, square
 from derive.lesson.cast import Cast
 from derive.lesson.integral import integral_lines, standing
 from derive.lesson.steps import Block, Section
-from derive.lesson.writing import chain, equals, listed, say
+from derive.lesson.writing import chain, equals, listed, say, words
 from derive.notation.build import div, grouped, mul
 from derive.notation.support import REAL
 from derive.notation.tree import ONE, Node
@@ -50,7 +50,8 @@ def _joint(cast: Cast, updated: Updated) -> list[Block]:
         lead = say("The joint distribution of {} and {} is", listed(cast.data), cast.unknown)
     else:
         lead = say("The likelihood times the prior is")
-    blocks: list[Block] = [lead, chain(_product(cast), *lines, where=where)]
+    is_repeat = piece.density == ONE and not is_cut
+    blocks: list[Block] = [] if is_repeat else [lead, chain(_product(cast), *lines, where=where)]
     if updated.completion:
         done = grouped(*updated.constant.factors(cast.scope), found.shown, both)
         blocks += square.with_the_prior(updated.completion, cast.scope)
@@ -61,8 +62,9 @@ def _joint(cast: Cast, updated: Updated) -> list[Block]:
 def _marginal(cast: Cast, updated: Updated) -> list[Block]:
     found, front = updated.normalised, updated.constant.factors(cast.scope)
     whole = over_support(_product(cast), cast.unknown, found.support)
+    reason = words("take out what is free of {}", cast.unknown) if front else ()
     lines = [
-        equals(grouped(*front, standing(found)), "take out what is free of {}", cast.unknown),
+        equals(grouped(*front, standing(found)), "{}", reason),
         *integral_lines(front, found),
         equals(cast.general.marginal, "write out, and cancel") if found.route else None,
     ]
@@ -76,7 +78,7 @@ def _marginal(cast: Cast, updated: Updated) -> list[Block]:
         ]
     else:
         text = (
-            "With an improper prior there is no marginal distribution, but the same {}"
+            "Without a normalised prior we have no marginal distribution, but the same {}"
             " normalises the posterior:"
         )
         blocks += [say(text, "sum" if found.support.discrete else "integral"), chain(whole, *lines)]

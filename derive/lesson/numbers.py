@@ -162,7 +162,14 @@ def _weights(cast: Cast) -> list[Block]:
     members = [c.updated and c.updated.normalised.whole_member for c in solution.general.components]
     laws = [numbers.member(member).law for member in members if member]
     if laws and all(map(is_readable, laws)):
-        blocks.append(say("The updated distributions in the mixture are {}.", listed(laws)))
+        blocks.append(
+            say(
+                "Its density is updated to {}."
+                if len(laws) == 1
+                else "Its densities are updated to {}.",
+                listed(laws),
+            )
+        )
     return blocks
 
 
@@ -174,6 +181,10 @@ def _summaries(cast: Cast) -> list[Block]:
         (cast.of_posterior("E"), lambda: parts.mean),
         (cast.of_posterior("Var"), lambda: parts.variance),
     ]
+    member = parts.only.member if parts.only else None
+    by_mode = bool(member and "mean" in member.family.no_formula)
+    if by_mode:
+        asked[1:] = [(cast.of_posterior("mode"), lambda: locating.mode(parts))]
     if not solution.general.has_proper_prior:
         del asked[0]
     blocks: list[Block] = []
@@ -184,7 +195,7 @@ def _summaries(cast: Cast) -> list[Block]:
             blocks.append(say("{}", reason.message))
         else:
             blocks += [chain(left, *lines)] if lines else []
-    return [say("From this,"), *blocks, *_interval(cast)] if blocks else []
+    return [say("From this,"), *blocks, *([] if by_mode else _interval(cast))] if blocks else []
 
 
 def _interval(cast: Cast) -> list[Block]:

@@ -54,7 +54,8 @@ def factorisation(cast: Cast) -> list[Block]:
             )
         ]
     second, listing = _kernel(cast), listed(statistics)
-    conclusion = "only through {}. By the factorisation theorem, that is sufficient for {}."
+    which = "they are jointly" if statistics[1:] else "that is"
+    conclusion = f"only through {{}}. By the factorisation theorem, {which} sufficient for {{}}."
     if cast.general.common == ONE:
         return [
             say(
@@ -118,9 +119,7 @@ def _given_the_statistic(
         say("Write {} for the observed value of {}:", letter, capital),
         chain(letter, defined(statistic.definition)),
         say(f"Its distribution given {{}}{how} is", cast.unknown),
-        chain(
-            density, equals(statistic.density), where=[statistic.support.condition(letter), *where]
-        ),
+        chain(density, equals(statistic.density), where=[statistic.support.condition(letter)]),
         say("The posterior given the statistic alone is"),
         chain(
             posterior,

@@ -56,7 +56,9 @@ def needs_of(source: Source, span: Span) -> Iterator[Need]:
                 yield Need(argument, allowed, what, argument.span or span)
                 yield from _domains(argument, span)
             required = [source.fill(declared(text)) for text in family.requires]
-            yield from needs_from(required, family.name, span)
+            yield from (
+                need._replace(span=span) for need in needs_from(required, family.name, span)
+            )
         case Table(_, probabilities):
             yield from _shares(probabilities, "probability", "probabilities", span)
         case Mixture(weights, components):

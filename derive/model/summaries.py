@@ -156,7 +156,8 @@ class _Samples:
                 stated = ", ".join(f"`{s}`" for s, used in self.stated.items() if sample in used)
                 raise DataError(
                     f"No sample in the support of `{sample.name}` has {stated}: that would need "
-                    f"`{plain(law)}`, but the two sides are {shown(left)} and {shown(right)}.",
+                    f"`{plain(law.operands[0])}` to be at {'most' if left > right else 'least'} "
+                    f"{shown(right)}, but it is {shown(left)}.",
                     span,
                 )
 

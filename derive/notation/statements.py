@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derive.errors import NotationError, Span
 from derive.notation import limits
 from derive.notation.data import Data, read_value
+from derive.notation.functions import is_function
 from derive.notation.laws import SEPARATORS, LawParser
 from derive.notation.lexer import Token, tokenise
 from derive.notation.lines import Line
@@ -221,12 +222,25 @@ class StatementParser(LawParser):
             targets.append(self.expression())
             self.expect("=")
         start = self.position
+        self.refuse_a_law(first)
         while self.next.kind != "end" and not self.at_next_statement():
             self.take()
         if self.position == start:
             raise self.unexpected("a value")
         value = read_value(self.tokens[start : self.position], self.formula)
         yield from (Assignment(target, value, self.since(first)) for target in targets)
+
+    def refuse_a_law(self, first: Token) -> None:
+        """`p = Beta(2, 3)`. Of the families' names, only `Gamma(a)` and `B(a, b)` are numbers."""
+        value = [token for token in self.tokens[self.position :] if token.kind != "end"]
+        if len(value) < 3 or value[1].text != "(" or len(list(outermost(value))) != 3:
+            return
+        name, is_single = value[0].text, all(token.text != "," for token in value)
+        is_number = name == "B" or (is_single and is_function(name))
+        if name.lower() in self.families and not is_number and (len(name) > 1 or not is_single):
+            whole = first.span._replace(end=value[-1].span.end)
+            mended = whole.text.replace("=", "~", 1)
+            raise NotationError(f"A distribution takes `~`, not `=`: write `{mended}`.", whole)
 
     def clause_sign(self, skip: int = 0) -> str:
         texts = (token.text for token in self.ahead(skip))
