@@ -3,32 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from derive.errors import DeriveError
+from derive.errors import DeriveError as DeriveError
 
 if TYPE_CHECKING:
-    from derive.api import ConjugatePrior, Density, Derivation, conjugate_prior, solve
-    from derive.homework.report import Report, check
-    from derive.model.data_file import DataFile
+    from derive.api.conjugate import conjugate_prior as conjugate_prior
+    from derive.api.posterior import solve as solve
+    from derive.homework.report import check as check
+    from derive.model.data_file import DataFile as DataFile
+    from derive.model.functions import Density as Density
 
-__all__ = [
-    "ConjugatePrior",
-    "DataFile",
-    "Density",
-    "Derivation",
-    "DeriveError",
-    "Report",
-    "check",
-    "conjugate_prior",
-    "solve",
-]
+_HOMES = {
+    "DataFile": "model.data_file",
+    "Density": "model.functions",
+    "check": "homework.report",
+    "conjugate_prior": "api.conjugate",
+    "solve": "api.posterior",
+}
+__all__ = ["DeriveError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `derive --help` never waits for SymPy.
-    if name == "DataFile":
-        return import_module("derive.model.data_file").DataFile
-    if name in ("Report", "check"):
-        return getattr(import_module("derive.homework.report"), name)
-    if name in __all__:
-        return getattr(import_module("derive.api"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"derive.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'derive' has no attribute {name!r}")

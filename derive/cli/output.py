@@ -12,7 +12,7 @@ from derive.errors import DeriveError
 from derive.render.formats import DEFAULT_FORMAT, FORMATS, render
 
 if TYPE_CHECKING:
-    from derive.api import Result
+    from derive.api.result import Result
 
 
 class Destination(NamedTuple):

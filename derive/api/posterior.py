@@ -1,0 +1,81 @@
+"""`derive.solve`."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sympy import Expr
+
+from derive.api.result import Result
+from derive.errors import DeriveError, NoAnswer
+from derive.inference.distribution import Distribution
+from derive.inference.solution import Solution
+from derive.inference.totals import with_densities_checked
+from derive.lesson.posterior import METHODS, posterior_lesson
+from derive.lesson.steps import Lesson
+from derive.model.functions import Densities
+from derive.model.model import Model
+from derive.model.read import read_model
+
+if TYPE_CHECKING:
+    from derive.model.from_files import Files
+
+
+class Derivation(Result):
+    """A solved model."""
+
+    def __init__(self, model: Model, method: str) -> None:
+        self.model, self.method = model, method
+        self._solution = Solution(model)
+
+    def __repr__(self) -> str:
+        return f"<derivation of {self.posterior!r}>"
+
+    @property
+    def posterior(self) -> Distribution:
+        return self._solution.posterior
+
+    @cached_property
+    def marginal(self) -> Expr:
+        """m(x), the density of the data with the unknown integrated out."""
+        return self._solution.numbers.result(self._solution.marginal)
+
+    @cached_property
+    def predictive(self) -> Distribution:
+        """The distribution of one new observation."""
+        first, *more = self.model.observed
+        if more:
+            raise NoAnswer(
+                "The model has several observed variables. Say which the new observation is of:"
+                f" predictive_of({first.name.name!r})."
+            )
+        return self.predictive_of(first.name.name)
+
+    def predictive_of(self, name: str) -> Distribution:
+        from derive.inference.predictive import Predictive
+
+        observed = {variable.name.name: variable for variable in self.model.observed}
+        if name not in observed:
+            raise NoAnswer(f"{name} is not observed. Choose from {', '.join(observed)}.")
+        return Predictive(self._solution, observed[name])
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        return posterior_lesson(self._solution, self.method)
+
+
+def solve(
+    model: str,
+    values: Mapping[str, object] | None = None,
+    *,
+    data: "Files | None" = None,
+    method: str = "marginal",
+    parameter: str | None = None,
+    convention: str | None = None,
+    densities: Densities | None = None,
+) -> Derivation:
+    """Derive the posterior of a model, given as statements or by name."""
+    if method not in METHODS:
+        raise DeriveError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    read = read_model(model, values, convention, densities=densities, data=data)
+    return Derivation(with_densities_checked(read), method)
