@@ -5,19 +5,27 @@ import sys
 import time
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-_DERIVE = str(Path(sys.executable).with_name("derive"))
+IMPORT_SYMPY = [sys.executable, "-c", "import sympy"]
+DERIVE = str(Path(sys.executable).with_name("derive"))
 _REFERENCE = 'python -c "import sympy"'
 _COMMANDS = {
-    _REFERENCE: [sys.executable, "-c", "import sympy"],
-    "derive beta-binomial": [_DERIVE, "beta-binomial"],
-    "derive --help": [_DERIVE, "--help"],
-    "derive list": [_DERIVE, "list"],
+    _REFERENCE: IMPORT_SYMPY,
+    "derive beta-binomial": [DERIVE, "beta-binomial"],
+    "derive --help": [DERIVE, "--help"],
+    "derive list": [DERIVE, "list"],
 }
 
 
-def _run(command: list[str]) -> tuple[float, float]:
-    """Seconds, and peak megabytes as Linux counts them."""
+class Cost(NamedTuple):
+    seconds: float
+    processor: float
+    megabytes: float
+    """At the peak, as Linux counts them."""
+
+
+def run(command: list[str]) -> Cost:
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     start = time.perf_counter()
     _, status, usage = os.wait4(
@@ -25,16 +33,18 @@ def _run(command: list[str]) -> tuple[float, float]:
     )
     if status:
         sys.exit(f"{' '.join(command)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return Cost(
+        time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
 
 
 def report(runs: int) -> None:
     # The commands take turns, so that a busy moment costs each alike. The first round warms up.
-    rounds = [{name: _run(argv) for name, argv in _COMMANDS.items()} for _ in range(runs + 1)][1:]
-    seconds = {name: median(found[name][0] for found in rounds) for name in _COMMANDS}
+    rounds = [{name: run(argv) for name, argv in _COMMANDS.items()} for _ in range(runs + 1)][1:]
+    seconds = {name: median(found[name].seconds for found in rounds) for name in _COMMANDS}
     print("| command | ms | against importing SymPy | peak MB |\n| --- | --: | --: | --: |")
     for name, taken in seconds.items():
-        memory = max(found[name][1] for found in rounds)
+        memory = max(found[name].megabytes for found in rounds)
         print(
             f"| `{name}` | {taken * 1000:.0f} | {taken / seconds[_REFERENCE]:.2f}x | {memory:.0f} |"
         )

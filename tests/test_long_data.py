@@ -106,3 +106,12 @@ def test_digits_that_floats_lose_are_not_shown():
         [text] = [c["lines"][-1]["text"] for c in chains if c["left"]["text"].startswith("m(")]
         digits = len(text.lower().split("e")[0].replace(".", ""))
         assert abs(mpmath.mpf(text) / mpmath.exp(log) - 1) < 10.0 ** (1 - digits)
+
+
+def test_a_long_table_is_weighed_as_a_short_one_is():
+    points = (np.arange(200) + 0.5) / 200
+    table = ", ".join(f"{point}: 0.005" for point in points)
+    found = derive.solve(f"x ~ Binomial(10, a); x = 3; a ~ {{{table}}}")
+    weights = stats.binom.pmf(3, 10, points)
+    assert float(found.posterior.mean) == pytest.approx(weights @ points / weights.sum())
+    assert f"{weights[60] / weights.sum():.10f}"[:6] in found.latex()

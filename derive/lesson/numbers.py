@@ -129,6 +129,10 @@ def _table(cast: Cast) -> list[Block]:
         mul(Quantity(head, data, (compare(cast.unknown, "=", v),)), cast.chance(v)) for v in values
     ]
     total = add(*shares)
+    if not is_readable(total) and len(values) > MOST_WRITTEN_OUT:
+        if numbers.missing(total):
+            return []
+        total = numbers.worked_out(total)  # Once, and not again for every value.
     blocks: list[Block] = [say("Bayes' rule gives")]
     for value, joint, share in zip(values, joints, shares, strict=True):
         rule = equals(div(joint, add(*joints))) if len(values) <= MOST_WRITTEN_OUT else None
