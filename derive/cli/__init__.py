@@ -9,7 +9,7 @@ from importlib import import_module
 from derive.cli.output import to_standard_output
 from derive.errors import DeriveError
 
-SUBCOMMANDS = {"conjugate": "conjugating", "list": "listing"}
+SUBCOMMANDS = {"check": "checking", "conjugate": "conjugating", "list": "listing"}
 """Each one's module in this package, which has `parser()` and `execute(options) -> status`."""
 _WITH_NO_SUBCOMMAND = "solving"
 

@@ -1,0 +1,87 @@
+"""Tries each kind of diagnosis in turn, the most telling first."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from math import prod
+
+from derive.homework.explaining import edits, kernels, laws
+from derive.homework.explaining.diagnosis import Diagnosis, Kind
+from derive.homework.explaining.dispute import Dispute
+from derive.homework.explaining.formulas import Formulas
+from derive.homework.explaining.numbers import decimal, wrong_number
+from derive.homework.verdicts import Verdict
+from derive.model.model import Model
+from derive.notation.tree import Add, Law, Node, Num, Pow, children, names, walk
+from derive.numerics.budget import budget
+
+_SECONDS_TO_PROBE, _SECONDS_A_KIND = 2.0, 1.0
+_MOST_NODES, _MOST_TERMS = 400, 100_000
+"""No budget reaches into SymPy, so it is given nothing larger, as written or multiplied out."""
+
+Finder = Callable[[Dispute, Formulas], Diagnosis | None]
+
+
+def diagnose(verdict: Verdict, model: Model | None) -> Diagnosis | None:
+    """None where nothing can be said that a numerical test confirms."""
+    evidence = verdict.evidence
+    if not (evidence and evidence.points and verdict.relation in ("=", "propto", "approx", "~")):
+        return None
+    if not all(map(_is_small, (evidence.written, evidence.reference))):
+        return None
+    dispute = Dispute(verdict, evidence, model)
+    formulas = Formulas(dispute)
+    can_tell = False
+    # The algebra was made for models, not for wrong lines. Its failure must not cost the verdict.
+    with suppress(Exception), budget(_SECONDS_TO_PROBE):
+        can_tell = dispute.can_tell()
+    for finder in _finders(dispute) if can_tell else ():
+        with suppress(Exception), budget(_SECONDS_A_KIND):
+            if found := finder(dispute, formulas):
+                return found
+    return None
+
+
+def _finders(dispute: Dispute) -> tuple[Finder, ...]:
+    if isinstance(dispute.written, Law):
+        return (laws.wrong_law,)
+    return (
+        wrong_number,
+        kernels.only_proportional,
+        laws.another_convention,
+        kernels.dropped_factor,
+        edits.wrong_limits,
+        edits.simply_off,
+        kernels.wrong_powers,
+        edits.wrong_part,
+        kernels.wrong_constant,
+        kernels.wrong_kernel,
+        _right_line,
+    )
+
+
+def _right_line(dispute: Dispute, formulas: Formulas) -> Diagnosis | None:
+    """No cause was found, but what the line should come to is known."""
+    if not names(dispute.written) and not dispute.is_proportional and dispute.constant is not None:
+        value, relation = decimal(dispute.constant, 4)
+        return Diagnosis(Kind.NUMBER, ("This should come to ", value, "."), value, relation)
+    right = formulas.reference
+    if right == dispute.reference:
+        right = formulas.scope.tidied(right)
+    elif dispute.is_proportional and dispute.variable:
+        right = kernels.kernel_of(right, dispute.variable, formulas.scope)
+    is_new = right != dispute.reference
+    return Diagnosis(Kind.OTHER, (), right) if is_new and dispute.mends(right) else None
+
+
+def _is_small(node: Node) -> bool:
+    return sum(1 for _ in walk(node)) <= _MOST_NODES and _terms(node) <= _MOST_TERMS
+
+
+def _terms(node: Node) -> int:
+    """No fewer than it has once it is multiplied out."""
+    counts = [_terms(child) for child in children(node)]
+    if isinstance(node, Pow) and isinstance(node.exponent, Num) and node.exponent.value <= 4:
+        return min(counts[0] ** max(1, int(node.exponent.value)), _MOST_TERMS + 1)
+    if isinstance(node, Pow):
+        return 1 if max(counts) <= _MOST_TERMS else max(counts)
+    return sum(counts) if isinstance(node, Add) else prod(counts)
