@@ -64,13 +64,8 @@ def _right_line(dispute: Dispute, formulas: Formulas) -> Diagnosis | None:
     if not names(dispute.written) and not dispute.is_proportional and dispute.constant is not None:
         value, relation = decimal(dispute.constant, 4)
         return Diagnosis(Kind.NUMBER, ("This should come to ", value, "."), value, relation)
-    right = formulas.reference
-    if right == dispute.reference:
-        right = formulas.scope.tidied(right)
-    elif dispute.is_proportional and dispute.variable:
-        right = kernels.kernel_of(right, dispute.variable, formulas.scope)
-    is_new = right != dispute.reference
-    return Diagnosis(Kind.OTHER, (), right) if is_new and dispute.mends(right) else None
+    right = formulas.right_line()
+    return Diagnosis(Kind.OTHER, (), right) if right else None
 
 
 def _is_small(node: Node) -> bool:

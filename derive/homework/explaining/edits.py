@@ -1,15 +1,14 @@
 """Looks for the one small change that makes a line right, which keeps the student's own layout."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import combinations
 
-from derive.errors import DeriveError
+from derive.homework.explaining.arithmetic import divided, inverted, plus, times
 from derive.homework.explaining.diagnosis import Diagnosis, Kind, Words
 from derive.homework.explaining.dispute import Dispute
 from derive.homework.explaining.formulas import Formulas
 from derive.homework.explaining.sites import Site, sites
-from derive.notation.build import add, div, factors_of, folded, grouped, mul, neg, number, sub
+from derive.notation.build import add, div, grouped, neg, number
 from derive.notation.tree import (
     INFINITY,
     MINUS_INFINITY,
@@ -43,27 +42,22 @@ Edit = tuple[Site, Kind, Node]
 
 def simply_off(dispute: Dispute, _: Formulas) -> Diagnosis | None:
     """The whole line is out by a sign, a reciprocal, a factor or a term."""
-    return next((found for found in _whole(dispute) if dispute.mends(_corrected(found))), None)
-
-
-def _corrected(diagnosis: Diagnosis) -> Node:
-    assert diagnosis.corrected
-    return diagnosis.corrected
+    return next((d for d in _whole(dispute) if d.corrected and dispute.mends(d.corrected)), None)
 
 
 def _whole(dispute: Dispute) -> Iterator[Diagnosis]:
     line = dispute.written
     yield Diagnosis(Kind.SIGN, ("The sign of the whole is wrong.",), neg(line))
-    yield Diagnosis(Kind.RECIPROCAL, ("This is the reciprocal of what is right.",), _over(line))
+    yield Diagnosis(Kind.RECIPROCAL, ("This is the reciprocal of what is right.",), inverted(line))
     if dispute.is_proportional:
         return
     for size in (TWO, *_quantities(dispute)):
         off: Words = ("This is off by a factor of ", size)
-        yield Diagnosis(Kind.FACTOR, (*off, ": multiply by it."), _times(line, size))
-        yield Diagnosis(Kind.FACTOR, (*off, ": divide by it."), _divided(line, size))
+        yield Diagnosis(Kind.FACTOR, (*off, ": multiply by it."), times(line, size))
+        yield Diagnosis(Kind.FACTOR, (*off, ": divide by it."), divided(line, size))
     for size in (ONE, *_quantities(dispute)) if isinstance(line, Add | Div) else ():
-        yield Diagnosis(Kind.TERM, ("This is off by a term: add ", size, "."), _plus(line, size))
-        less = _plus(line, neg(size))
+        yield Diagnosis(Kind.TERM, ("This is off by a term: add ", size, "."), plus(line, size))
+        less = plus(line, neg(size))
         yield Diagnosis(Kind.TERM, ("This is off by a term: subtract ", size, "."), less)
 
 
@@ -75,12 +69,9 @@ def wrong_limits(dispute: Dispute, _: Formulas) -> Diagnosis | None:
 
 def wrong_part(dispute: Dispute, formulas: Formulas) -> Diagnosis | None:
     places = sites(dispute.written)
-    reference = dispute.reference
-    with suppress(DeriveError):
-        reference = formulas.reference
     edits = (
         *(_misremembered(places), _swaps(places), _resized(places, [ONE, TWO, _HALF])),
-        *(_borrowed(places, reference), _resized(places, _quantities(dispute))),
+        *(_resized(places, _quantities(dispute)), _borrowed(places, formulas)),
     )
     return _first((edit for kind in edits for edit in kind), dispute)
 
@@ -98,7 +89,8 @@ def _quantities(dispute: Dispute) -> list[Node]:
     statistics = [p for p in parts if isinstance(p, Over) and isinstance(p.body, Name)]
     observed = dispute.model.observed if dispute.model else ()
     sizes = [*(v.size for v in observed if v.size), *(s.high for s in statistics)]
-    letters = [part for part in parts if isinstance(part, Name) and not part.index]
+    constants = dispute.model.constants if dispute.model else ()
+    letters = [p for p in (*parts, *constants) if isinstance(p, Name) and not p.index]
     known = dispute.points[0]
     found = dict.fromkeys([*sizes, *letters, *statistics])
     return [part for part in found if all(name.name in known for name in names(part))]
@@ -122,7 +114,7 @@ def _misremembered(places: list[Site]) -> Iterator[Edit]:
                     each = replace(node, {total: body})
                     yield site, Kind.PART, Over(operation, each, index, low, high)
             case Div() if site.parent:
-                yield site, Kind.RECIPROCAL, _over(node)
+                yield site, Kind.RECIPROCAL, inverted(node)
             case Num(value) if 0 < value < 1:
                 yield site, Kind.NUMBER, number(1 - value)
             case Add(terms):
@@ -160,18 +152,18 @@ def _resized(places: list[Site], sizes: list[Node]) -> Iterator[Edit]:
         for site in inner:
             node, parent = site.node, site.parent
             if not isinstance(parent, Add | Neg):
-                yield site, Kind.TERM, _plus(node, size)
-                yield site, Kind.TERM, _plus(node, neg(size))
+                yield site, Kind.TERM, plus(node, size)
+                yield site, Kind.TERM, plus(node, neg(size))
             if size not in (ONE, _HALF) and not isinstance(parent, Mul | Neg):
-                yield site, Kind.FACTOR, _times(node, size)
-                yield site, Kind.FACTOR, _divided(node, size)
+                yield site, Kind.FACTOR, times(node, size)
+                yield site, Kind.FACTOR, divided(node, size)
             if size == TWO and not isinstance(node, Num):
                 yield site, Kind.EXPONENT, Pow(node, TWO)
 
 
-def _borrowed(places: list[Site], reference: Node) -> Iterator[Edit]:
+def _borrowed(places: list[Site], formulas: Formulas) -> Iterator[Edit]:
     """A part of the reference that the line lacks, in place of one that only the line has."""
-    own, theirs = {site.node for site in places}, dict.fromkeys(walk(reference))
+    own, theirs = {site.node for site in places}, dict.fromkeys(walk(formulas.reference))
     lost = [part for part in theirs if part not in own and _is_value(part)]
     for site in reversed(places[1:]):
         if site.node not in theirs and _is_value(site.node):
@@ -180,35 +172,3 @@ def _borrowed(places: list[Site], reference: Node) -> Iterator[Edit]:
 
 def _is_value(node: Node) -> bool:
     return not isinstance(node, Compare | Quantity)
-
-
-def _over(node: Node) -> Node:
-    return div(node.bottom, node.top) if isinstance(node, Div) else div(ONE, node)
-
-
-def _plus(node: Node, term: Node) -> Node:
-    if isinstance(node, Add) and neg(term) in node.terms:
-        place = node.terms.index(neg(term))
-        return add(*node.terms[:place], *node.terms[place + 1 :])
-    return folded(sub(node, neg(term)))
-
-
-def _times(node: Node, factor: Node) -> Node:
-    if isinstance(node, Neg):
-        return neg(_times(node.operand, factor))
-    if not isinstance(node, Div):
-        return mul(factor, node)
-    if factor in factors_of(node.bottom):
-        return div(node.top, _divided(node.bottom, factor))
-    return div(mul(factor, node.top), node.bottom)
-
-
-def _divided(node: Node, factor: Node) -> Node:
-    if factor in (factors := factors_of(node)):
-        place = factors.index(factor)
-        return grouped(*factors[:place], *factors[place + 1 :])
-    if not isinstance(node, Div):
-        return div(node, factor)
-    if factor in factors_of(node.top):
-        return div(_divided(node.top, factor), node.bottom)
-    return div(node.top, mul(factor, node.bottom))

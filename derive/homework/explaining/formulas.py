@@ -4,6 +4,7 @@ from functools import cached_property
 from itertools import filterfalse, pairwise
 
 from derive.algebra.bounds import intersection, solved
+from derive.algebra.collect import collect
 from derive.algebra.order import Role
 from derive.algebra.scope import Scope
 from derive.errors import NoAnswer
@@ -56,6 +57,15 @@ class Formulas:
         """What the line was held against, as a formula, in numbers if the line is."""
         formula = self.closed(self.dispute.reference)
         return formula if formula == self.dispute.reference else self.as_the_line_has_it(formula)
+
+    def right_line(self) -> Node | None:
+        """The model's own formula for the line, or the expression before in a shorter form."""
+        dispute, right = self.dispute, self.reference
+        if right == dispute.reference:
+            right = self.scope.tidied(right)
+        elif dispute.is_proportional and dispute.variable:
+            right = collect(right, dispute.variable, self.scope).kernel.tree(self.scope)
+        return right if right != dispute.reference and dispute.mends(right) else None
 
     def closed(self, node: Node) -> Node:
         if isinstance(node, Quantity):

@@ -80,7 +80,7 @@ def wrong_constant(dispute: Dispute, formulas: Formulas) -> Diagnosis | None:
         words: Words = (opening, "the factor free of ", variable, " should be ", constant, ".")
         return Diagnosis(Kind.CONSTANT, words, mended)
     words = (opening, "the factor free of ", variable, " is wrong.")
-    return Diagnosis(Kind.CONSTANT, words, kernel, "propto")
+    return Diagnosis(Kind.CONSTANT, words, dispute.written, "propto")
 
 
 def _constant_of(dispute: Dispute) -> Node | None:
@@ -172,7 +172,3 @@ def _exponential(kernel: Kernel) -> Terms:
     for weight, target, slope, basis in kernel.squares:
         terms += [(basis**2, -weight * slope**2 / 2), (basis, weight * slope * target)]
     return merged(terms)
-
-
-def kernel_of(density: Node, variable: Name, scope: Scope) -> Node:
-    return collect(density, variable, scope).kernel.tree(scope)

@@ -12,8 +12,9 @@ from derive.homework.explaining.dispute import Dispute
 from derive.homework.explaining.formulas import Formulas
 from derive.inference.naming import Preference
 from derive.inference.normalise import normalise
+from derive.model.model import Model
 from derive.notation.build import fill, folded
-from derive.notation.tree import Law, Name, Node, names, replace
+from derive.notation.tree import Law, Name, Node, Quantity, names, replace
 from derive.numerics.evaluate import evaluate
 from derive.verify.comparing import agree
 
@@ -90,26 +91,29 @@ def _other_forms(member: Member) -> Iterator[tuple[str, str, Member]]:
             yield *differing[0], member._replace(form=form, arguments=arguments)
 
 
-def another_convention(dispute: Dispute, _: Formulas) -> Diagnosis | None:
+def another_convention(dispute: Dispute, formulas: Formulas) -> Diagnosis | None:
     """A line that would be right if the model's scale were a rate, or the like."""
-    model = dispute.model
-    for variable in (*model.unknowns, *model.observed) if model else ():
-        member = variable.source
-        for key, other, rival in _other_forms(member) if isinstance(member, Member) else ():
-            assert isinstance(member, Member) and model
+    for whose, member in _members(dispute.model):
+        for key, other, rival in _other_forms(member):
             argument = member.arguments[key]
             converted = _converted(argument, (member.form, key), (rival.form, other))
             if converted is None or not names(argument):
                 continue
             mended = folded(replace(dispute.written, {argument: converted}))
             if mended != dispute.written and dispute.mends(mended):
-                whose = "prior" if variable in model.unknowns else "likelihood"
                 words = (
                     *("This would be right if ", argument, f" were a {_said(other)}, "),
                     f"but this {whose} uses a {_said(key)}.",
                 )
-                return Diagnosis(Kind.PARAMETERISATION, words, mended)
+                own = formulas.right_line() if isinstance(dispute.reference, Quantity) else None
+                return Diagnosis(Kind.PARAMETERISATION, words, own or mended)
     return None
+
+
+def _members(model: Model | None) -> list[tuple[str, Member]]:
+    groups = {"prior": model.unknowns, "likelihood": model.observed} if model else {}
+    sources = ((whose, variable.source) for whose, group in groups.items() for variable in group)
+    return [(whose, source) for whose, source in sources if isinstance(source, Member)]
 
 
 def _converted(argument: Node, own: tuple[Form, str], other: tuple[Form, str]) -> Node | None:
