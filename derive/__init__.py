@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 from derive.errors import DeriveError as DeriveError
 
 if TYPE_CHECKING:
+    from derive.api.bounds import cramer_rao as cramer_rao
     from derive.api.conjugate import conjugate_prior as conjugate_prior
+    from derive.api.estimating import estimate as estimate
     from derive.api.posterior import solve as solve
+    from derive.api.tests import likelihood_ratio as likelihood_ratio
     from derive.homework.report import check as check
     from derive.model.data_file import DataFile as DataFile
     from derive.model.functions import Density as Density
@@ -17,6 +20,9 @@ _HOMES = {
     "Density": "model.functions",
     "check": "homework.report",
     "conjugate_prior": "api.conjugate",
+    "cramer_rao": "api.bounds",
+    "estimate": "api.estimating",
+    "likelihood_ratio": "api.tests",
     "solve": "api.posterior",
 }
 __all__ = ["DeriveError", *_HOMES]

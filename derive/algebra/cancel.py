@@ -10,8 +10,8 @@ from derive.algebra.product import E, raised
 from derive.algebra.rewrite import one_fraction, tidy
 from derive.algebra.scope import Scope
 from derive.notation import tree
-from derive.notation.build import div, mul
-from derive.notation.tree import Call, Div, Node, Pow
+from derive.notation.build import add, call, div, mul, sub
+from derive.notation.tree import ONE, Call, Div, Node, Pow, walk
 
 LARGEST_SHIFT = 6
 """Gamma functions whose arguments differ by at most this whole number are cancelled."""
@@ -31,6 +31,9 @@ def cancelled(node: Node, scope: Scope) -> Node:
             groups.setdefault(-exponent if is_below else exponent, []).append(
                 1 / base if is_below else base
             )
+    if any(isinstance(p, Call) and p.function in ("factorial", "binomial") for p in walk(node)):
+        counts = (part for part in plain.atoms(sympy.gamma) if scope.signs.whole(part.args[0]))
+        plain = plain.xreplace({part: sympy.factorial(part.args[0] - 1) for part in counts})
     rest = scope.tree(plain)
     top, bottom = ([rest.top], [rest.bottom]) if isinstance(rest, Div) else ([rest], [])
     for exponent, bases in groups.items():
@@ -70,6 +73,8 @@ def _powers(node: Node, exponent: Expr, scope: Scope) -> Powers:
             return _powers(inner, exponent / 2, scope)
         case Call("exp", (argument,)):
             return [(S.Exp1, exponent * to_sympy(argument))]
+        case Call("factorial" | "binomial" as function, arguments):
+            return _powers(as_gammas(function, *arguments), exponent, scope)
         case Call("Gamma", (argument,)):
             return [(to_sympy(Call("Gamma", (scope.tidied(argument),))), exponent)]
     value = to_sympy(node)
@@ -83,3 +88,15 @@ def _powers(node: Node, exponent: Expr, scope: Scope) -> Powers:
 def _divides(total: Expr) -> bool:
     factors = (factor for term in total.args for factor in Mul.make_args(term))
     return any(factor.is_Pow and factor.exp.is_Integer and factor.exp < 0 for factor in factors)
+
+
+def as_gammas(function: str, first: Node, second: Node = ONE) -> Node:
+    def factorial(argument: Node) -> Node:
+        return call("factorial", argument)
+
+    if function == "factorial":
+        return call("Gamma", add(first, ONE))
+    if function == "B":
+        top = mul(call("Gamma", first), call("Gamma", second))
+        return div(top, call("Gamma", add(first, second)))
+    return div(factorial(first), mul(factorial(second), factorial(sub(first, second))))

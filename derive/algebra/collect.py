@@ -4,7 +4,7 @@ import sympy
 from sympy import Add, Expr, Mul, S
 
 from derive.algebra import squares
-from derive.algebra.cancel import without_shifted_gammas
+from derive.algebra.cancel import as_gammas, without_shifted_gammas
 from derive.algebra.convert import to_sympy
 from derive.algebra.kernel import Factored, Kernel, Square, merged
 from derive.algebra.order import is_sum
@@ -14,7 +14,7 @@ from derive.algebra.sums import Index, total
 from derive.algebra.symbols import depends, hides, symbol_for, tree_of, varies
 from derive.algebra.terms import positive_factors, split_logarithm, terms_in
 from derive.notation import tree
-from derive.notation.build import add, call, div, mul, sub
+from derive.notation.build import call
 from derive.notation.tree import ONE, Call, Div, Name, Node, Over, Pow, holds
 
 MOST_FACTORS = 64
@@ -68,7 +68,7 @@ class Collector:
             case Call("exp", (argument,)):
                 self._take_exponential(to_sympy(argument) * exponent)
             case Call("binomial" | "B" | "factorial" as function, arguments):
-                self.take(_as_gammas(function, *arguments), exponent)
+                self.take(as_gammas(function, *arguments), exponent)
             case Over("prod", body, letter, _, size) if exponent == 1:
                 self._take_sample(body, Index(letter, size))
             case tree.Add() if not (value := to_sympy(rest)).is_Add:
@@ -101,6 +101,8 @@ class Collector:
         elif base.is_Add and (factors := positive_factors(base, self.variable, self.scope)):
             for factor, power in factors:
                 self._take_power(self.scope.tree(factor), power, exponent)
+        elif isinstance(base, sympy.Abs) and (signed := _without_bars(base, self.scope)):
+            self.take(self.scope.tree(signed), exponent)
         elif hides(base, self.variable):
             self.others.append(raised(self.scope.tree(base), exponent, self.scope))
         else:
@@ -174,13 +176,6 @@ class Collector:
             self._take_base(base, exponent)
 
 
-def _as_gammas(function: str, first: Node, second: Node = ONE) -> Node:
-    def factorial(argument: Node) -> Node:
-        return call("factorial", argument)
-
-    if function == "factorial":
-        return call("Gamma", add(first, ONE))
-    if function == "B":
-        top = mul(call("Gamma", first), call("Gamma", second))
-        return div(top, call("Gamma", add(first, second)))
-    return div(factorial(first), mul(factorial(second), factorial(sub(first, second))))
+def _without_bars(size: Expr, scope: Scope) -> Expr | None:
+    inside = size.args[0]
+    return next((side for side in (inside, -inside) if scope.signs.not_negative(side)), None)

@@ -124,3 +124,17 @@ def _opened(base: Node, exponent: Expr, index: Index) -> list[tuple[Node, Expr]]
             else:
                 pairs += _opened(factor, sign, index)
     return pairs
+
+
+def powers_in(node: Node, exponent: Expr = S.One) -> list[tuple[Node, Expr]]:
+    """The bases and exponents of a product, as it is written."""
+    match node:
+        case Mul(factors):
+            return [pair for factor in factors for pair in powers_in(factor, exponent)]
+        case Div(top, bottom):
+            return powers_in(top, exponent) + powers_in(bottom, -exponent)
+        case Pow(base, power):
+            return [(base, exponent * to_sympy(power))]
+        case Call("exp", (argument,)):
+            return [(E, exponent * to_sympy(argument))]
+    return [(node, exponent)]

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
+from derive.algebra.cancel import cancelled
 from derive.algebra.collect import collect
 from derive.algebra.convert import to_sympy
+from derive.algebra.order import Role
 from derive.algebra.rewrite import simplest
 from derive.algebra.scope import Scope
 from derive.algebra.sums import Index, total
@@ -15,12 +17,12 @@ from derive.errors import NoAnswer
 from derive.families.member import Member
 from derive.families.wrappers import Rows
 from derive.inference.densities import density_of, support_of
-from derive.inference.normalise import over_support
+from derive.inference.normalise import is_elementary, normalise, over_support
 from derive.inference.sampling import Sampling
 from derive.model.model import Variable
-from derive.notation.build import add, call, div, fill, mul, power
+from derive.notation.build import add, div, fill, mul, neg, power
 from derive.notation.support import POSITIVE, REAL
-from derive.notation.tree import ONE, TWO, ZERO, At, Derivative, Name, Node, holds
+from derive.notation.tree import ONE, TWO, ZERO, Name, Node, holds
 
 
 class Information(NamedTuple):
@@ -59,7 +61,11 @@ def information(variable: Variable, unknown: Name, scope: Scope) -> Information:
             return Information(
                 variable, tree(simplest(mean)), tree(log), tree(score), tree(curvature)
             )
-    return _as_an_integral(variable, unknown, sampling)
+    if kernel.others:
+        raise NoAnswer(
+            f"We cannot differentiate the density of {variable.name.name} in {unknown.name}."
+        )
+    return _as_an_integral(variable, unknown, log, sampling)
 
 
 def _fixed_by_the_score(score: Expr, sampling: Sampling) -> dict[Expr, Expr]:
@@ -69,28 +75,52 @@ def _fixed_by_the_score(score: Expr, sampling: Sampling) -> dict[Expr, Expr]:
     return {basis: -constant / slope for basis, slope in terms.items() if len(terms) == 1}
 
 
-def _as_an_integral(variable: Variable, unknown: Name, sampling: Sampling) -> Information:
+def _as_an_integral(
+    variable: Variable, unknown: Name, log: Expr, sampling: Sampling
+) -> Information:
     """The mean squared score, which for a location or a scale is a constant times a power."""
     scope, letter, source = sampling.scope, sampling.letter, variable.source
     density = density_of(source, letter, scope)
-    slope = Derivative(call("log", density), unknown)
-    value = over_support(mul(power(slope, TWO), density), letter, sampling.support)
+    slope = fill(scope.tree(_slope(log, symbol_for(unknown))), {variable.name: letter})
+    integrand, support = mul(power(slope, TWO), density), sampling.support
     centre = source.arguments.get("location", ZERO) if isinstance(source, Member) else ZERO
+    is_scale = support[:3] in (REAL[:3], POSITIVE[:3]) and scope.signs.positive(symbol_for(unknown))
     moves = {
-        "location": (add(letter, unknown), ONE, sampling.support[:3] == REAL[:3]),
-        "scale": (
-            add(centre, mul(unknown, letter)),
-            unknown,
-            sampling.support[:3] in (REAL[:3], POSITIVE[:3])
-            and scope.signs.positive(symbol_for(unknown)),
-        ),
+        "location": (add(letter, unknown), ONE, support[:3] == REAL[:3]),
+        "scale": (add(centre, mul(unknown, letter)), unknown, is_scale),
     }
     for kind, (moved, stretch, may_move) in moves.items():
         standard = scope.tidied(mul(fill(density, {letter: moved}), stretch))
         if may_move and collect(standard, unknown, scope).kernel.tree(scope) == ONE:
-            constant = At(value, unknown, ZERO if kind == "location" else ONE)
+            at_origin = fill(
+                fill(integrand, {letter: moved}), {unknown: ZERO if kind == "location" else ONE}
+            )
+            constant = _by_halves(at_origin, sampling) or over_support(at_origin, letter, support)
             return Information(variable, div(constant, power(stretch, TWO)), invariance=kind)
-    return Information(variable, value)
+    return Information(variable, over_support(integrand, letter, support))
+
+
+def _slope(log: Expr, symbol: Expr) -> Expr:
+    """The derivative away from any kink, where |u| has the slope u'|u|/u."""
+    kinks = {part: sympy.Dummy() for part in log.atoms(sympy.Abs)}
+    smooth = log.xreplace(kinks)
+    through = (
+        smooth.diff(d) * part.args[0].diff(symbol) * d / part.args[0] for part, d in kinks.items()
+    )
+    return (smooth.diff(symbol) + sympy.Add(*through)).xreplace({d: p for p, d in kinks.items()})
+
+
+def _by_halves(integrand: Node, sampling: Sampling) -> Node | None:
+    """The integral over the line or the half-line, with each side of 0 taken alone."""
+    letter, whole = sampling.letter, S.Zero
+    scope = sampling.scope.with_name(letter, Role.DATA, POSITIVE)
+    for side in (letter, neg(letter))[: 2 if sampling.support.low != ZERO else 1]:
+        constant, kernel = collect(scope.tidied(fill(integrand, {letter: side})), letter, scope)
+        found = normalise(kernel, POSITIVE, scope)
+        if found.conditions or not is_elementary(found.integral):
+            return None
+        whole += to_sympy(cancelled(mul(*constant.factors(scope), found.integral), scope))
+    return scope.tree(simplest(whole))
 
 
 def in_all(parts: list[Information], scope: Scope) -> Node:

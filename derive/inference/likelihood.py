@@ -1,6 +1,6 @@
 """The sampling distribution: as a product, collected, and with its bounds on the unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sympy import S
@@ -13,9 +13,9 @@ from derive.algebra.squares import Completion
 from derive.algebra.sums import Index
 from derive.inference.densities import density_of, probability, support_of
 from derive.model.model import Variable
-from derive.notation.build import call, compare, grouped, mul
+from derive.notation.build import call, compare, fill, grouped, mul
 from derive.notation.support import Support
-from derive.notation.tree import INFINITY, MINUS_INFINITY, Compare, Name, Node, holds
+from derive.notation.tree import INFINITY, MINUS_INFINITY, Compare, Name, Node, holds, names
 
 
 class Observation(NamedTuple):
@@ -25,6 +25,18 @@ class Observation(NamedTuple):
     inequalities: tuple[Compare, ...]
     """The parts of its support that hold the unknown."""
     sample: Index | None = None
+
+    def filled(self, values: Mapping[Name, Node]) -> "Observation":
+        conditions = (
+            Compare(tuple(fill(side, values) for side in c.operands), c.relations)
+            for c in self.inequalities
+        )
+        return Observation(fill(self.density, values), tuple(conditions), self.sample)
+
+    def without_bounds_on(self, unknown: Name) -> "Observation":
+        return self._replace(
+            inequalities=tuple(c for c in self.inequalities if not holds(c, unknown))
+        )
 
     def lifted(self, node: Node) -> Node:
         return self.sample.over("prod", node) if self.sample else node
@@ -51,7 +63,10 @@ class Likelihood(NamedTuple):
         return call("indicator", condition) if condition else mul()
 
 
-def observe(variable: Variable, unknown: Name, scope: Scope, at: Node | None = None) -> Observation:
+def observe(
+    variable: Variable, unknown: Name | Collection[Name], scope: Scope, at: Node | None = None
+) -> Observation:
+    unknowns = {unknown} if isinstance(unknown, Name) else set(unknown)
     index = Index(variable.name.index, variable.size) if variable.size and not at else None
     own = support_of(variable.source)
     if variable.event and not at:
@@ -63,7 +78,9 @@ def observe(variable: Variable, unknown: Name, scope: Scope, at: Node | None = N
     else:
         density = density_of(variable.source, at or variable.name, scope)
         conditions = list(inequalities(own, at or variable.name))
-    return Observation(density, tuple(c for c in conditions if holds(c, unknown)), index)
+    return Observation(
+        density, tuple(c for c in conditions if unknowns.intersection(names(c))), index
+    )
 
 
 def likelihood_of(observations: Sequence[Observation], unknown: Name, scope: Scope) -> Likelihood:
@@ -72,7 +89,9 @@ def likelihood_of(observations: Sequence[Observation], unknown: Name, scope: Sco
     for observation in observations:
         collector.take(observation.lifted(observation.density), S.One)
         for inequality in observation.inequalities:
-            if bound := solved(inequality, unknown, observation.sample, scope):
+            if not holds(inequality, unknown):
+                collector.take(observation.lifted(call("indicator", inequality)), S.One)
+            elif bound := solved(inequality, unknown, observation.sample, scope):
                 bounds.append(bound)
             else:
                 collector.others.append(observation.lifted(call("indicator", inequality)))

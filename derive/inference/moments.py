@@ -7,11 +7,15 @@ from sympy import S, degree
 from derive.algebra.cancel import cancelled
 from derive.algebra.collect import collect
 from derive.algebra.convert import to_sympy
+from derive.algebra.kernel import Factored
 from derive.algebra.order import Role
+from derive.algebra.product import Product
 from derive.algebra.rewrite import linear_in, tidy
 from derive.algebra.scope import Scope, strongest
+from derive.algebra.squares import completed
 from derive.algebra.symbols import symbol_for
 from derive.families.member import Member
+from derive.inference.naming import Preference
 from derive.inference.normalise import Changed, Normalised, exactly, normalise, over_support
 from derive.notation.build import add, div, fill, mul, neg, power, sub
 from derive.notation.tree import INFINITY, MINUS_INFINITY, ONE, TWO, ZERO, Compare, Node
@@ -78,8 +82,10 @@ def expectation(body: Node, found: Normalised, scope: Scope) -> Moment:
     """Integrate the body times the kernel, as one more kernel."""
     unknown = found.kernel.variable
     scope = scope.with_name(unknown, Role.UNKNOWN, found.support)
-    constant, more = collect(body, unknown, scope)
-    whole = exactly(normalise(found.kernel.times(more), found.support, scope), scope)
+    product = collect(body, unknown, scope).times(Factored(Product(), found.kernel))
+    (constant, kernel), _ = completed(product, scope)
+    like = Preference(found.member, found.kernel, found.support)
+    whole = exactly(normalise(kernel, found.support, scope, like), scope)
     if whole.route is None:
         standing = over_support(mul(body, found.shown), unknown, found.support)
         return Moment(
@@ -87,7 +93,7 @@ def expectation(body: Node, found: Normalised, scope: Scope) -> Moment:
         )
     formula = div(mul(*constant.factors(scope), whole.integral), found.integral)
     doubts = tuple(c for c in whole.conditions if c not in found.conditions)
-    return Moment(cancelled(formula, scope), formula, doubts)
+    return Moment(cancelled(scope.unfold(formula), scope), formula, doubts)
 
 
 def mean(found: Normalised, scope: Scope) -> Moment:

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from derive.algebra.convert import to_sympy
+from derive.algebra.rewrite import simplest
 from derive.errors import NoAnswer
 from derive.inference import moments
+from derive.inference.averages import Averages
 from derive.inference.normalise import Normalised, is_elementary, over_support
 from derive.inference.results import Numbers, inexact, numerically
 from derive.notation.build import add, call, compare, fill, mul, power, sub
 from derive.notation.plain import plain
 from derive.notation.support import Support
-from derive.notation.tree import INFINITY, ONE, TWO, ZERO, Cases, Name, Node
+from derive.notation.tree import INFINITY, ONE, TWO, ZERO, Cases, Compare, Name, Node
 from derive.numerics.measure import Measure
 
 
@@ -26,6 +29,8 @@ class Parts:
         self.points = [(weight, what) for weight, what in parts if isinstance(what, Node)]
         self.densities = [(weight, what) for weight, what in parts if not isinstance(what, Node)]
         self._measures: dict[int, Measure] = {}
+        self.conditions: list[Compare] = []
+        """What the formulas given out so far need."""
 
     @property
     def only(self) -> Normalised | None:
@@ -59,11 +64,31 @@ class Parts:
             if failed and what.whole_member:
                 raise NoAnswer(f"{absent}: that needs {plain(numbers.scope.unfold(failed[0]))}.")
             if not failed and (is_elementary(moment.value) or numbers.missing(moment.value)):
+                self.conditions += moment.conditions
                 return moment.value
         measure = self.measure(what)
         with numerically(f"The {which} of {self.variable.name}"):
             is_mean = which == "mean"
             return inexact(measure.expectation(self.variable) if is_mean else measure.variance())
+
+    def expectation(self, body: Node) -> Node:
+        """The mean of a function of the variable."""
+        if body == self.variable:
+            return self.mean
+        return add(*(mul(weight, self._average(body, what)) for weight, what in self.parts))
+
+    def _average(self, body: Node, what: Node | Normalised) -> Node:
+        if isinstance(what, Node):
+            return fill(body, {self.variable: what})
+        numbers, averages = self.numbers, Averages.under(what, self.numbers.scope)
+        value = None if what.measure else averages.expected(to_sympy(body))
+        if value is not None and all(numbers.holds(c) is not False for c in averages.conditions):
+            self.conditions += averages.conditions
+            return numbers.scope.tree(simplest(value))
+        if self._needs(what) or set(numbers.missing(body)) - {self.variable}:
+            return over_support(mul(body, what.density), self.variable, what.support)
+        with numerically(f"The mean of {plain(body)}"):
+            return inexact(self.measure(what).expectation(numbers.put_in(body)))
 
     def pdf(self, at: Node) -> Node:
         """At a point that has mass, a continuous density beside it counts for nothing."""

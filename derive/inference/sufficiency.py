@@ -9,7 +9,7 @@ from sympy import Expr
 from derive.algebra.collect import collect
 from derive.algebra.convert import to_sympy
 from derive.algebra.kernel import Kernel
-from derive.algebra.order import Role
+from derive.algebra.order import Role, is_sum
 from derive.algebra.rewrite import is_zero
 from derive.algebra.scope import Scope
 from derive.algebra.sums import Index, total
@@ -18,12 +18,12 @@ from derive.families.member import Member
 from derive.families.registry import member_of
 from derive.inference.changes import changed
 from derive.inference.densities import density_of, probability, support_of
+from derive.inference.likelihood import Likelihood
 from derive.inference.matching import Matcher
 from derive.inference.naming import in_any_family
 from derive.inference.shrinkage import statistics_in
-from derive.inference.update import Posterior
 from derive.model.model import Model, Variable
-from derive.notation.build import add, fill, mul, power, sub
+from derive.notation.build import add, fill, mul, power, sub, terms_of
 from derive.notation.statements import parse_law
 from derive.notation.support import POSITIVE, REAL, Support
 from derive.notation.tree import ONE, Call, Law, Name, Node, Over, holds, names, replace, walk
@@ -45,10 +45,27 @@ class Statistic(NamedTuple):
     member: Member | None = None
     terms: tuple[Term, ...] = ()
 
+    def value(self, scope: Scope) -> Expr:
+        """The definition, in the statistics that the algebra writes."""
+        parts = terms_of(self.definition)
+        return sympy.Add(
+            *(
+                total(to_sympy(part.body), Index(part.index, part.high), scope.order)
+                if is_sum(part)
+                else to_sympy(part)
+                for part in parts
+            )
+        )
 
-def statistics(posterior: Posterior) -> list[Node]:
+
+def letter_for(scope: Scope) -> Name:
+    """A letter that is free in both cases: T for the statistic, t for its value."""
+    taken = {name.name.lower() for name in scope.roles}
+    return scope.free_name(*(letter for letter in "tsrqu" if letter not in taken), "t")
+
+
+def statistics(likelihood: Likelihood, scope: Scope) -> list[Node]:
     """The functions of the data that the likelihood's kernel and bounds depend on."""
-    likelihood, scope = posterior.likelihood, posterior.scope
     ends = [
         to_sympy(part)
         for end in likelihood.bounds[:2]
@@ -61,20 +78,20 @@ def statistics(posterior: Posterior) -> list[Node]:
     return [tree_of(symbol) for symbol in dict.fromkeys(found)]
 
 
-def with_a_law(model: Model, posterior: Posterior, letter: Name) -> Statistic | None:
+def with_a_law(
+    model: Model, likelihood: Likelihood, letter: Name, scope: Scope
+) -> Statistic | None:
     """One sufficient statistic whose distribution is known, if there is one."""
-    found, scope = statistics(posterior), posterior.scope
+    found = statistics(likelihood, scope)
     overs = [node for node in found if isinstance(node, Over)]
-    if posterior.likelihood.collected.kernel.others or not len(overs) == len(found) == len(
-        model.observed
-    ):
+    if likelihood.collected.kernel.others or not len(overs) == len(found) == len(model.observed):
         return None
     owners = [next((v for v in model.observed if holds(over, v.name)), None) for over in overs]
     if None in owners or len(set(map(id, owners))) < len(owners):
         return None
     if overs[0].operation in ("max", "min"):
         return _extreme(overs[0], model.observed[0], letter, scope) if len(overs) == 1 else None
-    if not _only_through_their_sum(overs, posterior):
+    if not _only_through_their_sum(overs, likelihood):
         return None
     terms = [
         _term(over.body, owner, scope) for over, owner in zip(overs, owners, strict=True) if owner
@@ -82,9 +99,9 @@ def with_a_law(model: Model, posterior: Posterior, letter: Name) -> Statistic | 
     return _total(overs, [term for term in terms if term], letter, scope) if all(terms) else None
 
 
-def _only_through_their_sum(overs: list[Over], posterior: Posterior) -> bool:
+def _only_through_their_sum(overs: list[Over], likelihood: Likelihood) -> bool:
     first, *rest = map(to_sympy, overs)
-    log = posterior.likelihood.collected.kernel.log()
+    log = likelihood.collected.kernel.log()
     return all(over.operation == "sum" for over in overs[1:]) and all(
         is_zero(log.diff(first) - log.diff(other)) for other in rest
     )

@@ -17,7 +17,9 @@ class Letters:
         self.unknown = unknown = model.unknowns[0].name
         self.data = data = tuple(variable.whole for variable in self.model.observed)
         self.prior = Quantity("pi", (unknown,))
-        self.likelihood = Quantity("f", data, (unknown,))
+        self.unknowns = tuple(variable.name for variable in model.unknowns)
+        self.likelihood = Quantity("f", data, self.unknowns)
+        self.most_likely = Quantity("argmax", (unknown,), data)
         self.joint = Quantity("f", (*data, unknown))
         self.marginal = Quantity("m", data)
         self.posterior = Quantity("pi", (unknown,), data)

@@ -6,7 +6,7 @@ from derive.algebra.scope import Scope
 from derive.inference.information import Information, in_all
 from derive.lesson.steps import Block
 from derive.lesson.writing import chain, defined, equals, proportional, say
-from derive.notation.build import add, call, div, mul, neg, power
+from derive.notation.build import add, call, mul, neg, power
 from derive.notation.tree import ONE, TWO, Derivative, Name, Node, Over, Quantity, varies_with
 
 
@@ -21,17 +21,11 @@ def of_the_data(
     else:
         lead = say("Information adds over independent observations, so in all it is")
     total = in_all(list(parts), scope)
-    if any(part.curvature is None for part in parts):
-        return [
-            *blocks,
-            lead,
-            chain(name, defined(add(*(_lifted(p, _definition(p, unknown)) for p in parts)))),
-        ]
     return [*blocks, lead, chain(name, defined(add(*each)), equals(total))]
 
 
-def _lifted(part: Information, each: Node | None = None) -> Node:
-    (name, _, size, _), each = part.variable, each or part.value
+def _lifted(part: Information) -> Node:
+    (name, _, size, _), each = part.variable, part.value
     if size is None:
         return each
     return (
@@ -54,9 +48,8 @@ def _definition(part: Information, unknown: Name) -> Node:
 def _of_one(part: Information, unknown: Name) -> list[Block]:
     log, definition = _log_density(part, unknown), _definition(part, unknown)
     if part.invariance:
-        form = ONE if part.invariance == "location" else div(ONE, power(unknown, TWO))
         text = "Here {} is a {} parameter, so standardising takes it out of the integral:"
-        return [say(text, unknown, part.invariance), chain(definition, proportional(form))]
+        return [say(text, unknown, part.invariance), chain(definition, equals(part.value))]
     if not (part.log and part.score and part.curvature):
         text = "One observation's information has no closed form that derive can find:"
         return [say(text), chain(definition, equals(part.value))]

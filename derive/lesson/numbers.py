@@ -47,7 +47,7 @@ def _given(cast: Cast) -> list[Block]:
     if not cast.solution.formulas_apply:
         return blocks
     known = [left for left, _ in values.summaries]
-    for statistic in sufficiency.statistics(cast.general):
+    for statistic in sufficiency.statistics(cast.sampled, cast.scope):
         if (
             isinstance(statistic, Over)
             and statistic not in known

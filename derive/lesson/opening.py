@@ -13,15 +13,20 @@ from derive.notation.tree import Name, Node, Quantity
 
 def opening(cast: Letters) -> Section:
     model = cast.model
-    observed = [_described(variable, cast.unknown) for variable in model.observed]
-    roles = words("We observe {}. The unknown is {}.", listed(observed), cast.unknown)
+    unknowns = listed(cast.unknowns)
+    observed = [_described(variable, unknowns) for variable in model.observed]
+    roles = words(
+        f"We observe {{}}. The unknown{'s are' if cast.unknowns[1:] else ' is'} {{}}.",
+        listed(observed),
+        unknowns,
+    )
     if len(model.observed) > 1:
-        roles += words(" Given {}, these are independent of one another.", cast.unknown)
+        roles += words(" Given {}, these are independent of one another.", unknowns)
     sizes = [variable.size for variable in model.observed]
     if constants := [name for name in model.constants if name not in sizes]:
         verb = "constants {} are" if len(constants) > 1 else "constant {} is"
         roles += words(f" The {verb} known.", listed(constants))
-    statements = [block for v in model.observed for block in _stated(v, (cast.unknown,))]
+    statements = [block for v in model.observed for block in _stated(v, cast.unknowns)]
     statements += _stated(model.unknowns[0], ())
     if model.functions:
         from derive.lesson.functions import definitions
@@ -30,7 +35,7 @@ def opening(cast: Letters) -> Section:
     return Section("The model", (Prose(roles), *map(Prose, model.notes), *statements))
 
 
-def _described(variable: Variable, unknown: Name) -> Words:
+def _described(variable: Variable, unknown: Words) -> Words:
     if variable.event and (event := variable.event.condition(variable.name)):
         return words("only that {}", event)
     if variable.size is None:

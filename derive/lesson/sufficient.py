@@ -6,7 +6,7 @@ from derive.inference import sufficiency
 from derive.inference.sufficiency import Statistic
 from derive.inference.update import Updated
 from derive.lesson import ingredients
-from derive.lesson.cast import Cast
+from derive.lesson.cast import Cast, Letters
 from derive.lesson.proportional import dropping, from_the_kernel
 from derive.lesson.steps import Block, Section
 from derive.lesson.writing import chain, defined, distributed, equals, listed, proportional, say
@@ -15,17 +15,16 @@ from derive.notation.tree import ONE, Name, Node, Quantity
 
 
 def sections(cast: Cast, updated: Updated) -> list[Section]:
-    taken = {name.name.lower() for name in cast.scope.roles}
-    letter = cast.scope.free_name(*(letter for letter in "tsrqu" if letter not in taken), "t")
+    letter = sufficiency.letter_for(cast.scope)
     capital = Name(letter.name.upper())
     start = Section(
         "The prior and the sampling distribution",
         (*ingredients.prior(cast), *ingredients.sampling(cast)),
     )
-    statistic = sufficiency.with_a_law(cast.model, cast.general, letter)
+    statistic = sufficiency.with_a_law(cast.model, cast.sampled, letter, cast.scope)
     found = factorisation(cast)
     if statistic:
-        found += _law(cast, statistic, capital)
+        found += law(cast, statistic, capital)
         body = _given_the_statistic(cast, updated, statistic, letter, capital)
     else:
         body = _from_the_factorisation(cast, updated)
@@ -36,8 +35,8 @@ def sections(cast: Cast, updated: Updated) -> list[Section]:
     ]
 
 
-def factorisation(cast: Cast) -> list[Block]:
-    likelihood = cast.general.likelihood
+def factorisation(cast: Letters) -> list[Block]:
+    likelihood = cast.sampled
     if not any(observation.sample for observation in likelihood.observations):
         return [
             say(
@@ -45,7 +44,7 @@ def factorisation(cast: Cast) -> list[Block]:
                 listed(cast.data),
             )
         ]
-    statistics = sufficiency.statistics(cast.general)
+    statistics = sufficiency.statistics(cast.sampled, cast.scope)
     if likelihood.collected.kernel.others or not statistics:
         return [
             say(
@@ -53,16 +52,17 @@ def factorisation(cast: Cast) -> list[Block]:
                 " the sample itself, which is always sufficient."
             )
         ]
+    common = mul(*likelihood.collected.constant.factors(cast.scope))
     second, listing = _kernel(cast), listed(statistics)
     which = "they are jointly" if statistics[1:] else "that is"
     conclusion = f"only through {{}}. By the factorisation theorem, {which} sufficient for {{}}."
-    if cast.general.common == ONE:
+    if common == ONE:
         return [
             say(
                 "The sampling distribution depends on the data " + conclusion, listing, cast.unknown
             )
         ]
-    factors = call("bracket", cast.general.common), call("bracket", second)
+    factors = call("bracket", common), call("bracket", second)
     return [
         say("The sampling distribution is a product of two factors:"),
         chain(
@@ -78,12 +78,12 @@ def factorisation(cast: Cast) -> list[Block]:
     ]
 
 
-def _kernel(cast: Cast) -> Node:
-    likelihood = cast.general.likelihood
+def _kernel(cast: Letters) -> Node:
+    likelihood = cast.sampled
     return mul(likelihood.collected.kernel.tree(cast.scope), likelihood.indicator(cast.unknown))
 
 
-def _law(cast: Cast, statistic: Statistic, capital: Name) -> list[Block]:
+def law(cast: Letters, statistic: Statistic, capital: Name) -> list[Block]:
     given = (cast.unknown,)
     blocks: list[Block] = [say("Take"), chain(capital, defined(statistic.definition))]
     for variable, function, member in statistic.terms:
@@ -91,7 +91,7 @@ def _law(cast: Cast, statistic: Statistic, capital: Name) -> list[Block]:
             blocks.append(say("By a change of variable, each term has the distribution"))
             blocks.append(chain(Quantity("", (function,), given), distributed(member.law)))
     if statistic.member:
-        blocks.append(say("The terms are independent, so"))
+        blocks.append(say("The terms are independent, so" if statistic.terms else "Then"))
         blocks.append(chain(Quantity("", (capital,), given), distributed(statistic.member.law)))
     return blocks
 
@@ -139,12 +139,10 @@ def _given_the_statistic(
 
 
 def _from_the_factorisation(cast: Cast, updated: Updated) -> list[Block]:
-    scope, likelihood = cast.scope, cast.general.likelihood.collected
+    scope, likelihood = cast.scope, cast.sampled.collected
     piece = cast.general.components[0].piece
     kernel = likelihood.kernel.tree(scope)
-    is_reduced = (
-        any(o.sample for o in cast.general.likelihood.observations) and not likelihood.kernel.others
-    )
+    is_reduced = any(o.sample for o in cast.sampled.observations) and not likelihood.kernel.others
     lead = "The posterior is"
     if is_reduced:
         lead = (

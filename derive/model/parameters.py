@@ -1,11 +1,12 @@
 """Makes unknowns of a likelihood's parameters, for questions that need no prior."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from derive.errors import ModelError, Span
 from derive.model import roles
+from derive.model.functions import Densities, checked
 from derive.model.naming import names_in
-from derive.model.script import Script
+from derive.model.script import Script, read_script
 from derive.model.settling import settled_names
 from derive.model.suggestions import listed
 from derive.notation.parser import parse
@@ -15,7 +16,7 @@ from derive.notation.tree import TWO, Law, Name, Node, Pow, names, walk
 
 
 def with_parameters(script: Script, parameters: Sequence[str]) -> tuple[Script, list[Name]]:
-    """The script with `Flat` for each parameter that has no prior, and those parameters.
+    """The script with `Flat` for each parameter that has no prior, and all the unknowns.
 
     With none named and no prior, the parameter is the only name that has no value.
     """
@@ -23,13 +24,20 @@ def with_parameters(script: Script, parameters: Sequence[str]) -> tuple[Script, 
     subjects = {statement.subject for statement in statements}
     used = names_in(name for s in statements for name in roles.parents_of([s]))
     constants = [name for name in used if name not in subjects and not name.index]
-    priors = [name for name in used if name in subjects]
+    priors = with_priors(script)
     if parameters:
         chosen = [_named(text, [*constants, *priors]) for text in parameters]
     else:
         chosen = [] if priors else [_only(constants, script, statements)]
     added = [name for name in dict.fromkeys(chosen) if name not in priors]
-    return script._replace(distributed=[*script.distributed, *map(_flat, added)]), added
+    return script._replace(distributed=[*script.distributed, *map(_flat, added)]), [*added, *priors]
+
+
+def with_priors(script: Script) -> list[Name]:
+    """The names that have a distribution, and that another distribution uses."""
+    statements = settled_names(script)[0].distributed
+    used = names_in(name for s in statements for name in roles.parents_of([s]))
+    return [name for name in used if any(name == s.subject for s in statements)]
 
 
 def _named(text: str, candidates: Sequence[Name]) -> Name:
@@ -73,3 +81,35 @@ def _flat(name: Name) -> Distributed:
     text, root = f"{plain(name)} ~ Flat", name.name.removesuffix("^2")
     span = Span(text, 0, len(text))
     return Distributed(Name(root), (), Law("Flat", (), ()), (), span, root != name.name)
+
+
+def flattened(script: Script, unknowns: Sequence[Name]) -> Script:
+    """The script with `Flat` for these unknowns, and without values that only their priors used."""
+    roots = {name.name.removesuffix("^2") for name in unknowns}
+    priors = [s for s in script.distributed if s.subject.name.removesuffix("^2") in roots]
+    kept = [s for s in script.distributed if s not in priors]
+    used = {name.name for s in kept for name in (s.subject, *roles.parents_of([s]))}
+    spare = {name.name for name in roles.parents_of(priors)} - used if priors else set()
+    given = [g for g in script.given if not spare.intersection(n.name for n in names(g.target))]
+    return script._replace(distributed=[*kept, *map(_flat, unknowns)], given=given)
+
+
+def parameters_among(
+    texts: Sequence[str],
+    model: str,
+    values: Mapping[str, object] | None,
+    densities: Densities | None,
+) -> list[str]:
+    """The names in these formulas that the model's distributions use, and that have no value."""
+    script = read_script(model, values or {}, None, checked(densities or {}))
+    statements = settled_names(script)[0].distributed
+    used = {name.name.removesuffix("^2") for s in statements for name in roles.parents_of([s])}
+    valued = {name.name for item in script.given for name in names(item.target)}
+    found: list[str] = []
+    for node in map(parse, texts):
+        squares = [
+            part.base for part in walk(node) if isinstance(part, Pow) and part.exponent == TWO
+        ]
+        wanted = (name for name in names(node) if name.name in used - valued)
+        found += [name.name + "^2" * (name in squares) for name in wanted]
+    return list(dict.fromkeys(found))

@@ -19,7 +19,7 @@ from derive.model.needs import (
     needs_from,
     needs_of,
 )
-from derive.model.parameters import with_parameters
+from derive.model.parameters import flattened, with_parameters, with_priors
 from derive.model.ranges import Fact, facts, leftover, range_of
 from derive.model.script import Script, read_script
 from derive.model.settling import settled_names
@@ -40,6 +40,8 @@ def read_model(
     parameters: Sequence[str] = (),
     *,
     needs_prior: bool = True,
+    without_priors: bool = False,
+    at_a_value: bool = False,
     densities: Densities | None = None,
     data: "Files | None" = None,
 ) -> Model:
@@ -47,13 +49,19 @@ def read_model(
 
     Each of `parameters` that has no prior is an unknown with `Flat` on the range that the
     likelihood allows, and keeps any value given for it. With none named, no prior and not
-    `needs_prior`, the parameter is the only name that has no value.
+    `needs_prior`, the parameter is the only name that has no value. `without_priors` puts `Flat`
+    in place of the priors that there are. `at_a_value` lets a name with a prior keep a value and
+    stay unknown.
     """
     functions = checked({} if densities is None else densities)
     script = read_script(text, {} if values is None else values, convention, functions)
     free: list[Name] = []
     if parameters or not needs_prior:
         script, free = with_parameters(script, parameters)
+    elif at_a_value:
+        free = with_priors(script)
+    if without_priors:
+        script = flattened(script, free)
     return _model_of(script, free, data)
 
 

@@ -68,6 +68,12 @@ class Values:
     def __bool__(self) -> bool:
         return bool(self.scalars or self.columns or self.summaries)
 
+    def without(self, left_out: Collection[str]) -> Values:
+        """The same, less some scalars."""
+        rest = copy(self)
+        rest.scalars = {name: v for name, v in self.scalars.items() if name not in left_out}
+        return rest
+
     def value(self, node: Node) -> Number | None:
         """The number that a tree comes to, if the values fix it."""
         return self.statistics.value(with_scalars(node, self.scalars))

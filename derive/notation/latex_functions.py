@@ -111,6 +111,9 @@ def law(node: Law, pen: Pen) -> Box:
 
 
 def quantity(node: Quantity, pen: Pen) -> Box:
+    if node.head == "argmax":
+        likelihood = quantity(Quantity("f", node.given, node.of), pen)
+        return row(Box(r"\operatorname*{arg\,max}"), limits(pen.script(node.of[0])), likelihood)
     has_level = node.head == "quantile" and len(node.of) == 2
     inner = pen.listed(node.of[:1] if has_level else node.of)
     if node.given:

@@ -78,7 +78,8 @@ def symbol(name: str, index: str = "", bold: bool = False) -> Box:
     """A name with its accent, subscripts, primes and square. The index is already LaTeX."""
     accent = ""
     if accented := re.fullmatch(r"(hat|tilde|bar)\((.+)\)(.*)", name):
-        accent, name = accented[1], accented[2] + accented[3]
+        inside, squared = accented[2].removesuffix("^2"), accented[2].endswith("^2")
+        accent, name = accented[1], inside + accented[3] + "^2" * squared
     name, square = name.removesuffix("^2"), "^2" if name.endswith("^2") else ""
     stem, *labels = name.replace("'", "").split("_")
     if numbered := re.fullmatch(r"([A-Za-z]+)([0-9]+)", stem):

@@ -1,0 +1,94 @@
+"""Reads the model and the formulas of a question about estimators or tests."""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
+
+from derive.errors import ModelError
+from derive.inference.totals import with_densities_checked
+from derive.model.functions import Densities
+from derive.model.model import Model
+from derive.model.read import read_model
+from derive.model.suggestions import listed
+from derive.model.values import Values
+from derive.notation.build import call, fill
+from derive.notation.parser import parse
+from derive.notation.support import POSITIVE
+from derive.notation.tree import Compare, Name, Node, names
+
+if TYPE_CHECKING:
+    from derive.model.from_files import Files
+
+
+class Reading(TypedDict, total=False):
+    """The keywords that every question takes beside `values`."""
+
+    data: "Files | None"
+    convention: str | None
+    densities: Densities | None
+
+
+class Asked(NamedTuple):
+    model: Model
+    """With no value for an unknown, so that it stays unknown in a likelihood."""
+    values: Values
+    """With any such value, at which a bias or a bound is to be worked out."""
+
+
+def asked(
+    text: str,
+    values: Mapping[str, object] | None,
+    parameters: Collection[str],
+    reading: Reading,
+    without_priors: bool = True,
+) -> Asked:
+    model = read_model(
+        text,
+        values,
+        parameters=list(parameters),
+        without_priors=without_priors,
+        at_a_value=True,
+        needs_prior=not without_priors,
+        **reading,
+    )
+    unknowns = [variable.name.name for variable in model.unknowns]
+    bare = model._replace(values=model.values.without(unknowns))
+    return Asked(with_densities_checked(bare), model.values)
+
+
+def names_listed(text: str | None) -> list[str]:
+    """`"mu, sigma^2"` as two names."""
+    if text is not None and not isinstance(text, str):
+        raise ModelError('Name a parameter in text, as in `"theta"` or `"mu, sigma^2"`.')
+    return [name.strip() for name in (text or "").split(",") if name.strip()]
+
+
+def formula(text: object, model: Model) -> Node:
+    """A user's formula in the model's names, where a bare `sigma` is the root of `sigma^2`."""
+    node = parse(str(text))
+    if isinstance(node, Compare):
+        raise ModelError("Give a formula here, with no `=` or `<`.", node.span)
+    squares = [v.name for v in model.unknowns if v.name.name.endswith("^2")]
+    return fill(node, {Name(square.name[:-2]): call("sqrt", square) for square in squares})
+
+
+def target_of(text: str | None, model: Model) -> Node:
+    unknowns = [variable.name for variable in model.unknowns]
+    if text is None and len(unknowns) == 1:
+        return unknowns[0]
+    choices = listed([name.name for name in unknowns], "or")
+    if text is None:
+        raise ModelError(f"Say what to estimate: give a target, such as {choices}.")
+    target = formula(text, model)
+    data = {variable.name.name for variable in model.observed}
+    if not set(names(target)) & set(unknowns) or any(n.name in data for n in names(target)):
+        raise ModelError(
+            f"The target must be a function of {choices}, and not of the data.", target.span
+        )
+    return target
+
+
+def with_constants(model: Model, *formulas: Node) -> Model:
+    """The model with each new name in the formulas as a positive constant."""
+    known = {*model.constants, *(v.name for v in (*model.observed, *model.unknowns))}
+    new = {name: POSITIVE for node in formulas for name in names(node) if name not in known}
+    return model._replace(constants={**model.constants, **new})

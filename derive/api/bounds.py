@@ -1,0 +1,67 @@
+"""`derive.cramer_rao`."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Unpack
+
+from sympy import Expr
+
+from derive.algebra.convert import to_sympy
+from derive.api.asking import Asked, Reading, asked, names_listed, target_of
+from derive.api.estimates import AboutATarget
+from derive.errors import NoAnswer
+from derive.inference.unbiased import bound
+from derive.lesson import classical, risk
+from derive.lesson.opening import opening
+from derive.lesson.steps import Lesson
+from derive.notation.build import div, power
+from derive.notation.tree import TWO, Node
+
+
+class CramerRao(AboutATarget):
+    """Each result is None where regularity fails."""
+
+    def __init__(self, question: Asked, target: Node) -> None:
+        super().__init__(question, target)
+        if len(self.unknowns) > 1:
+            raise NoAnswer("The bound is derived for one unknown at a time. Name just one.")
+        self._found = bound(self.model, self.cast.sampled, to_sympy(target), self.scope)
+
+    def __repr__(self) -> str:
+        return f"<Cramér-Rao bound {self.bound}>"
+
+    @property
+    def bound(self) -> Expr | None:
+        return self.at_the_unknown.result(self._found.value) if self._found else None
+
+    @property
+    def information(self) -> Expr | None:
+        """In all the data."""
+        return self.at_the_unknown.result(self._found.information) if self._found else None
+
+    @property
+    def attained_by(self) -> Expr | None:
+        """The unbiased estimator whose variance is the bound, if one is found."""
+        estimator = self._found.estimator if self._found else None
+        return None if estimator is None else self.numbers.result(self.scope.tree(estimator))
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        sections = [opening(self.cast), *classical.bound(self._found, self.target, self.cast)]
+        if found := self._found:
+            left = div(power(self.scope.tree(found.slope), TWO), self.scope.free_name("I", "J"))
+            sections += risk.at_the_values([(left, found.value)], self.at_the_unknown)
+        return Lesson("The Cramér-Rao bound", tuple(sections))
+
+
+def cramer_rao(
+    model: str,
+    values: Mapping[str, object] | None = None,
+    *,
+    parameter: str | None = None,
+    target: str | None = None,
+    **reading: Unpack[Reading],
+) -> CramerRao:
+    """Derive the least variance that an unbiased estimator of the target can have."""
+    question = asked(model, values, names_listed(parameter), reading)
+    return CramerRao(question, target_of(target, question.model))

@@ -1,0 +1,103 @@
+"""`derive.likelihood_ratio`."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Unpack
+
+from sympy import Expr
+
+from derive.api.asking import Reading, asked, formula, names_listed, with_constants
+from derive.api.result import Result
+from derive.errors import DataError, ModelError
+from derive.inference.distribution import as_tree
+from derive.inference.ratio import Ratio
+from derive.lesson import ratio
+from derive.lesson.cast import Letters
+from derive.lesson.opening import opening
+from derive.lesson.steps import Lesson
+from derive.model.model import Model
+from derive.model.parameters import parameters_among
+from derive.notation.build import fill
+from derive.notation.tree import Name, Node, holds
+
+_FORM = "Write the null hypothesis as equations, such as `p = 1/2` or `a = b`."
+
+
+class LikelihoodRatio(Result):
+    def __init__(self, model: Model, null: Mapping[Name, Node], level: object) -> None:
+        self.model, self._test, self._level = model, Ratio(model, null), as_tree(level)
+        if not 0 < self._test.numbers.value(self._level) < 1:
+            raise DataError(f"The level of a test lies between 0 and 1, but this is {level}.")
+
+    def __repr__(self) -> str:
+        return f"<likelihood ratio test with statistic {self.statistic}>"
+
+    @property
+    def statistic(self) -> Expr:
+        """-2 log of the ratio."""
+        return self._test.numbers.result(self._test.statistic)
+
+    @property
+    def df(self) -> int:
+        return self._test.degrees
+
+    @property
+    def p_value(self) -> Expr:
+        return self._test.numbers.result(self._test.p_value)
+
+    @property
+    def critical_value(self) -> Expr:
+        return self._test.numbers.result(self._test.critical_value(self._level))
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        cast = Letters(self.model, self._test.scope, self._test.overall[0].likelihood)
+        return Lesson(
+            "The likelihood ratio test", (opening(cast), *ratio.sections(self._test, self._level))
+        )
+
+
+def likelihood_ratio(
+    model: str,
+    values: Mapping[str, object] | None = None,
+    *,
+    null: str,
+    parameter: str | None = None,
+    level: object = 0.05,
+    **reading: Unpack[Reading],
+) -> LikelihoodRatio:
+    """Test a point null, or that parameters are equal. `parameter` names any other unknowns."""
+    equations = [
+        part.split("=") for part in re.split(r"[;,]|\band\b", str(null).replace("==", "="))
+    ]
+    if any(len(sides) < 2 or re.search("[<>!]", "".join(sides)) for sides in equations):
+        raise ModelError(_FORM)
+    named = parameters_among(
+        [side for sides in equations for side in sides], model, values, reading.get("densities")
+    )
+    if not named:
+        raise ModelError(f"`{null}` names no parameter of the model. {_FORM}")
+    read = asked(model, values, [*named, *names_listed(parameter)], reading).model
+    restricted = _solved([[formula(side, read) for side in sides] for sides in equations], read)
+    return LikelihoodRatio(with_constants(read, *restricted.values()), restricted, level)
+
+
+def _solved(equations: list[list[Node]], model: Model) -> dict[Name, Node]:
+    """Each restricted unknown, in terms of the rest."""
+    unknowns, found = [variable.name for variable in model.unknowns], dict[Name, Node]()
+    for sides in equations:
+        for first, second in zip(sides[1:], sides, strict=False):
+            pair = fill(first, found), fill(second, found)
+            ways = [
+                (a, b)
+                for a, b in (pair, pair[::-1])
+                if isinstance(a, Name) and a in unknowns and not holds(b, a)
+            ]
+            if not ways:
+                raise ModelError(f"Each equation must fix one more parameter. {_FORM}")
+            name, value = ways[0]
+            found = {old: fill(known, {name: value}) for old, known in found.items()} | {
+                name: value
+            }
+    return found
