@@ -13,11 +13,13 @@ from derive.homework.reading.rows import (
     rows,
     units,
 )
-from derive.homework.reading.words import ASIDES, CONDITIONS
+from derive.homework.reading.words import ASIDES, CONDITIONS, CONNECTIVES
 from derive.notation.lexer import Token
-from derive.notation.stream import outermost
+from derive.notation.stream import outermost, span_of
 
 _BOUNDS = {"<", "<=", ">", ">=", "!=", "∈"}
+_LONG_NUMBER = 20
+"""Digits. A number as long as this may run on in the next row."""
 _HEADS = ("E", "Var", "Pr", "P", "Bias", "MSE")
 
 
@@ -64,11 +66,13 @@ class Gatherer:
                 self.last = self.main
             elif self.last and _is_condition(clause, bool(place) or self.is_stopped):
                 self.last.conditions.append(clause.tokens)
-            elif place and clause.lead == ":" and clauses[place - 1].tokens[0].text == "H":
+            elif place and clause.lead == ":" and _is_hypothesis(clauses[place - 1]):
                 break
-            else:
+            elif has_relation(clause.tokens) or _stands_alone(clauses, self.is_inline):
                 is_inline = self.is_inline or (has_words and not self.is_tex)
                 self.open(clause, bool(place), is_inline)
+            else:
+                self.story.append(Chain(clause.tokens, [], is_inline=True))
         if any(clause.tokens for clause in clauses):
             self.is_stopped = not clauses[-1].tokens and clauses[-1].lead[:1] in (",", ".", ";")
         elif not self.is_tex:
@@ -77,12 +81,8 @@ class Gatherer:
             self.story.append("\n\n")
 
     def open(self, clause: Clause, is_later: bool, is_inline: bool) -> None:
-        if is_later and not has_relation(clause.tokens):
-            is_inline = True
         chain = Chain(clause.tokens, [], is_inline)
         self.story.append(chain)
-        if is_inline and not has_relation(clause.tokens) and (is_later or not self.is_tex):
-            return
         self.last = chain
         if not (self.main and is_later and {*clause.lead.lower().split()} & ASIDES):
             self.main = chain
@@ -107,7 +107,22 @@ class Gatherer:
         is_repeated = tokens[-1].text == more[0].text and is_unfinished(tokens)
         if is_repeated and more[0].text != "-":
             tokens.pop()
+        elif tokens[-1].kind == more[0].kind == "number" and len(tokens[-1].text) >= _LONG_NUMBER:
+            head = tokens.pop()
+            whole = Token("number", head.text + more[0].text, span_of([head, more[0]]))
+            more = [whole, *more[1:]]
         tokens += more
+
+
+def _stands_alone(clauses: list[Clause], is_inline: bool) -> bool:
+    """Whether a formula with no relation has its row to itself, and so may open a chain."""
+    lead = clauses[0].lead.lower()
+    is_led = lead.endswith(":") or {*lead.split()} <= CONNECTIVES
+    return not is_inline and is_led and not any(c.tokens or len(c.lead) > 1 for c in clauses[1:])
+
+
+def _is_hypothesis(clause: Clause) -> bool:
+    return bool(clause.tokens) and clause.tokens[0].text in ("H", "H0", "H1")
 
 
 def _is_condition(clause: Clause, follows: bool) -> bool:
@@ -145,7 +160,7 @@ def sides(tokens: list[Token]) -> tuple[list[list[Token]], list[Token]]:
     subject_end = tops.index("~") if "~" in tops else 0
     bar = tops.index("|") if "|" in tops[:subject_end] else subject_end
     expressions: list[list[Token]] = [[]]
-    relations = []
+    relations: list[Token] = []
     for place, unit in enumerate(parts):
         if is_relation(unit[0]) and not bar < place < subject_end:
             if relations and not expressions[-1]:

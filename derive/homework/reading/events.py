@@ -46,8 +46,9 @@ class EventReader(OperatorReader):
         start, end = self.position, self.after_group(self.position)
         if is_below and not _COMPARING & {token.text for token in self.tokens[start:end]}:
             self.position = end
-            member = self.group() if self.next.text in BRACKETS else self.expect("(")
-            assert isinstance(member, Node)
+            if self.next.text not in BRACKETS:
+                raise self.unexpected("`(`")
+            member = self.group()
             end, self.position = self.position, start + (self.tokens[start].text == "{")
             events = [self.interval(member)]
             self.position = end

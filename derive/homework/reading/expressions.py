@@ -153,7 +153,7 @@ class Reader(QuantityReader):
             if order == "1" and self.setting.is_unknown(self.peek(4).text):
                 return None
             self.position += 2
-            return Call("besseli", (self.primary_number(), self.group()), span=self.since(first))
+            return Call("besseli", (self.script(), self.group()), span=self.since(first))
         if text == "psi" and text not in self.setting.names and self.inside(self.bracket_place()):
             self.take()
             name = "trigamma" if self.accept("'") else "digamma"
@@ -175,9 +175,6 @@ class Reader(QuantityReader):
             case _ if text in LOGARITHMS:
                 return Call("log", (called(LOGARITHMS[text], arguments, self.since(first)),))
         raise NotationError(f"`{text}` cannot be read with these arguments.", self.since(first))
-
-    def primary_number(self) -> Node:
-        return super().primary()
 
     def call(self, name: str, first: Token) -> Node:
         if name not in ("log", "ln"):

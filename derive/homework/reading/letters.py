@@ -66,8 +66,10 @@ class _Word:
             return self.as_("word", "const") if is_operand else self.as_("prose")
         if self.before.text == "_" and (kind == "prose" or not setting.is_tex):
             return self.as_("word")
-        if text in setting.names or (text in setting.defined and not self.is_article()):
-            return self.as_("prose" if self.is_article() else "word")
+        if self.is_english():
+            return self.as_("prose")
+        if text in setting.names or text in setting.defined:
+            return self.letter()
         if sign := self.sign():
             return self.as_("command", sign)
         is_law = self.before.text == "~" and len(text) > 1 and text[0].isalpha()
@@ -85,6 +87,11 @@ class _Word:
         ):
             return self.letter()
         return self.typed()
+
+    def is_english(self) -> bool:
+        """An article, or the `beta` of `a beta kernel`."""
+        is_family = self.text.lower() in ("beta", "gamma") and self.token.span.text == self.text
+        return self.is_article() or (is_family and self.after.text in (*LABELS, "distribution"))
 
     def is_article(self) -> bool:
         """The `a` of `is a kernel`, or the `I` of `I get`."""
@@ -124,7 +131,7 @@ class _Word:
             is_spaced = self.before.span.end < self.token.span.start
             if is_spaced and (self.after.kind == "number" or self.after.text == "("):
                 return self.as_("symbol", "*")
-        return self.as_("prose" if self.is_article() else "word")
+        return self.as_("word")
 
     def typed(self) -> list[Token]:
         """Several Latin letters, typed with no backslash."""

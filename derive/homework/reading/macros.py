@@ -23,7 +23,7 @@ _USE = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\[A-Za-z]+|\\.")
 class Macro(NamedTuple):
     place: int
     body: str
-    count: int = 0
+    arity: int = 0
     default: str | None = None
     """The first argument's, if that is optional."""
     is_sized: bool = False
@@ -119,7 +119,7 @@ def expand(text: str, macros: Macros) -> Traced:
             known = macros[use[0]]
             macro = next((m for m in reversed(known) if m.place <= origin), known[0])
             parts.append(traced.cut(done, use.start()))
-            values, done = _values(macro, traced, arguments, use.end())
+            values, done = _values(macro, traced, arguments, use)
             for part in _body(macro, values, origin):
                 size += len(part.text)
                 limits.require(size, MAX_CHARACTERS, "characters in expanded macros")
@@ -131,17 +131,19 @@ def expand(text: str, macros: Macros) -> Traced:
     return traced
 
 
-def _values(macro: Macro, text: Traced, arguments: Arguments, at: int) -> tuple[list[Traced], int]:
-    values = []
+def _values(
+    macro: Macro, text: Traced, arguments: Arguments, use: re.Match[str]
+) -> tuple[list[Traced], int]:
+    values, at = [], use.end()
     if macro.is_sized:
         at += text.text.startswith("*", at)
     if macro.is_sized or macro.default is not None:
         default = macro.default or ""
-        value = Traced(default, [text.origins[at - 1]] * len(default))
+        value = Traced(default, [text.origins[use.start()]] * len(default))
         if option := arguments.optional(at):
             value, at = text.cut(*option[:2]), option[2]
         values += [] if macro.is_sized else [value]
-    while len(values) < macro.count:
+    while len(values) < macro.arity:
         start, end, at = arguments.required(at)
         values.append(text.cut(start, end))
     return values, at

@@ -32,6 +32,11 @@ _MOST_CUTS = 5
 class OperatorReader(NameReader):
     def scripts(self) -> tuple[Node | None, Node | None]:
         """What stands under and over an operator."""
+        if self.next.text == "[" and self.peek(1).text == "from":
+            opener, _ = self.take(), self.take()
+            low, _, high = self.comparison(), self.expect("to"), self.expression()
+            self.close(opener)
+            return low, high
         found: dict[str, Node] = {}
         while self.next.text in ("_", "^") and self.next.text not in found:
             mark = self.take().text
@@ -131,6 +136,8 @@ class OperatorReader(NameReader):
 
     def integral(self) -> Node:
         first = self.take()
+        if self.next.text == "_" and self.inside(1)[1:2] == ["∈"] and self.peek(5).text == "}":
+            self.position += 6
         low, high = self.scripts()
         if isinstance(low, Compare) and low.relations == ("=",):
             low = low.operands[1]

@@ -10,7 +10,7 @@ _RELATION = r"(?:[=∝~∼≈]|prop)"
 _FURNITURE = rf"""
     ^[ \t]*+(?:\(?(?:[a-h]|[ivx]{{1,4}}|\d{{1,2}}[a-h]?)\)|\d{{1,2}}[a-h]?\.|[A-Qa-h]\d?\.)
         [ \t]++(?![-+*/^=∝~≈]|prop)
-  | ^[ ]?[-*•][ ]++(?=.*{_RELATION})
+  | ^[ ]?[-*•][ ]++(?=.{{0,200}}{_RELATION}|[A-Za-z]+[ ][A-Za-z]{{2}})
   | ^[ \t]*+[-=_*~]{{3,}}+[ \t]*$
   | ^[ \t]*+\*\*(?=[A-Za-z]) | (?<=[:.])\*\* | \*\*(?=:|$)
 """
@@ -37,7 +37,8 @@ def _as_scripts(found: re.Match[str]) -> str:
 
 
 def line_tokens(text: str, start: int, end: int) -> list[Token]:
-    tokens, last = [], start
+    tokens: list[Token] = []
+    last = start
     for token in tokenise(text, start, end):
         space = text[last : token.span.start]
         if "  " in space or "\t" in space or (space and not tokens):

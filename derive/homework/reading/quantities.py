@@ -3,6 +3,7 @@
 from derive.errors import NotationError
 from derive.homework.reading.events import EventReader
 from derive.homework.reading.words import MOMENTS, R_LAWS, is_family, is_r_law
+from derive.notation.limits import exact_number
 from derive.notation.stream import BRACKETS
 from derive.notation.tree import (
     Add,
@@ -12,6 +13,7 @@ from derive.notation.tree import (
     Law,
     Name,
     Node,
+    Num,
     Quantity,
     Sample,
 )
@@ -42,10 +44,12 @@ class QuantityReader(EventReader):
         inside, text = self.inside(skip), token.text
         if not inside:
             return ""
-        if len(text) > 1 and text.lower() in MOMENTS:
-            return MOMENTS[text.lower()]
+        if text.lower() in MOMENTS or text == "quantile":
+            return MOMENTS.get(text.lower(), text)
         head, is_taken = _HEADS.get(text, text), text in setting.names or text in setting.defined
         is_split = inside.count("|") % 2 or {";", "=", "<", ">", "<=", ">="} & {*inside}
+        if text == "F" and skip > 1 and is_family(self.peek(3).text):
+            return head
         if text in _HEADS and (token.font or is_split or not is_taken):
             return head
         if self.peek(skip).span.text == "{" or (len(text) > 1 and text not in _DENSITIES):
@@ -65,10 +69,12 @@ class QuantityReader(EventReader):
 
     def quantity(self, head: str) -> Node:
         first, order, below = self.take(), 0, []
+        if self.at_label(head, "["):
+            return self.labelled_density(head)
         while mark := self.accept("'", "_"):
             if mark.text == "'":
                 order += 1
-            elif is_family(self.peek(1).text) and self.peek(2).text == "(" and head in "fpF":
+            elif self.at_label(head, "{"):
                 return self.labelled_density(head)
             else:
                 below = self.subscript_tokens()
@@ -78,6 +84,8 @@ class QuantityReader(EventReader):
         opener = self.take()
         of, given = self.conditional()
         self.close(opener)
+        if head == "quantile" and below:
+            of += (Num(exact_number("".join(texts), first.span)),)
         if "|" in texts[:-1] and not given and head in ("E", "Var"):
             given = (Name(texts[texts.index("|") + 1]),)
         if head == "E" and not given and isinstance(of[0], Add) and opener.text == "(":
@@ -92,6 +100,11 @@ class QuantityReader(EventReader):
         is_taken = setting.is_data(letter) or setting.is_unknown(letter.lower())
         is_capital = len(letter) == 1 and letter.isupper()
         return letter == "T" or (is_capital and bool(setting.names) and not is_taken)
+
+    def at_label(self, head: str, opener: str) -> bool:
+        """The law in `f_{Beta(a, b)}(p)`, which stands in square brackets if it is too wide."""
+        is_law = is_family(self.peek(1).text) and self.peek(2).text == "("
+        return head in ("f", "p", "F") and self.next.text == opener and is_law
 
     def labelled_density(self, head: str) -> Node:
         opener = self.take()
@@ -160,6 +173,8 @@ class QuantityReader(EventReader):
         if not is_family(text) or text in ("exp", "ln"):
             return False
         if text.lower() in ("beta", "be") and "," in inside and not is_split and not self.in_law:
+            if text == "beta" and not is_whole and not self.setting.is_tex:
+                return False
             options = (True, False) if is_whole and text != "beta" else (False, True)
             return self.either("beta", token, options) if inside.count(",") == 1 else True
         is_word = len(text) > 2 and text.lower() not in (
@@ -203,8 +218,10 @@ class QuantityReader(EventReader):
 
     def keyword(self) -> str:
         """The `rate` of `rate = b`. A parameter's letter, as in `\\alpha = 3`, says nothing."""
-        length = next((k for k in range(1, 9) if self.peek(k).text in ("=", ",", ")", "(")), 0)
-        if self.peek(length).text != "=":
+        length = next((k for k in range(9) if self.peek(k).kind not in ("word", "prose")), 0)
+        if self.peek(length).text in ("^", "_"):
+            length = self.after_group(self.position + length + 1) - self.position
+        if not length or self.peek(length).text != "=":
             return ""
         word = "".join(self.take().text for _ in range(length)).lower()
         self.take()

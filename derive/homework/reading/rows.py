@@ -116,7 +116,7 @@ class Row:
 
     def ahead(self, stops: tuple[str, ...] = _STOPS) -> list[Token]:
         """The first token of each unit up to the next punctuation or prose, without spacing."""
-        found = []
+        found: list[Token] = []
         for first, *_ in self.units[self.place : self.place + _FAR]:
             if first.text in stops or first.kind == "prose" or (first.kind == "gap" and found):
                 break
@@ -167,18 +167,22 @@ class Row:
             return first.text.startswith(("(", "[")) and first.text.endswith((")", "]", ")."))
         if first.text not in ("(", "[") or (following and following.text in ("*", "^", "/", "_")):
             return False
+        if inside and inside[0].text == "from" and self.current:
+            return self.is_spaced
         last = self.current[-1] if self.current else None
         is_apart = self.is_spaced or not last
         if any(token.kind == "prose" for token in outermost(inside)):
             source, start, _ = first.span
             is_call = last and last.kind == "word" and (len(last.text) > 1 or last.text in "PEpfI")
-            is_spaced = source[start - 1 : start].isspace() and not (is_call and last.font)
+            is_spaced = source[start - 1 : start].isspace() and not (is_call and last and last.font)
             is_law = any(token.text == "=" for token in inside) and is_call
             return is_apart or (is_spaced and not is_law)
         is_label = len(inside) == 1 and (
             inside[0].text.isdigit() or inside[0].text in ("*", "star")
         )
-        return is_apart and (has_relation(inside) or (is_label and not following and bool(last)))
+        is_subject = not last and following and is_relation(following)
+        is_claim = has_relation(inside) and not is_subject
+        return is_apart and (is_claim or (is_label and not following and bool(last)))
 
     def is_in_subject(self, stop: Token) -> bool:
         """The commas of `x_1, ..., x_n | a, b ~`."""
@@ -188,18 +192,23 @@ class Row:
         texts = [token.text for token in outermost(self.current)]
         if "|" in texts:
             return "~" not in texts and "propto" not in texts
-        return (
-            not self.is_related
-            and relations[0] == "~"
-            and bool({"_", "..."} & {*texts} or any(text[-1:].isdigit() for text in texts))
-        )
+        is_listed = any(text in ("_", "...") or text[-1:].isdigit() for text in texts)
+        return is_listed and not self.is_related and relations[0] == "~"
 
     def prose(self, token: Token) -> None:
         words, following = token.text.lower().strip(",. ").split() or [""], self.following()
         sign = following.text if following and following.kind == "symbol" else ""
         is_operand = sign in ("*", "/", "+", "_", "^") and (len(words) == 1 or sign == "*")
-        if is_unfinished(self.current) or (self.current and words[0] in ARITHMETIC) or is_operand and not self.is_spaced and words[-1] not in CONNECTIVES:
+        if (
+            is_unfinished(self.current)
+            or (self.current and words[0] in ARITHMETIC)
+            or is_operand
+            and not self.is_spaced
+            and words[-1] not in CONNECTIVES
+        ):
             self.current.append(token)
+            if len(words) > 1 and words[-1] in ("and", "where", "so"):
+                self.part(words[-1])
         elif sign in RELATIONS and not token.text.endswith(":") and _is_label(words):
             self.part(" ".join(words[: -len(label := _label(words))]))
             self.current.append(token._replace(text=" ".join(label)))

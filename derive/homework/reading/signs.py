@@ -104,6 +104,8 @@ def _tildes(tokens: list[Token], setting: Setting) -> list[Token]:
         if token.text == "~" and setting.is_tex and token.span.text == "~":
             if has_relation or not (kept and after and is_family(after.text)):
                 continue
+        elif token.text == "approx" and (not after or after.text in (")", ".", "")):
+            token = token._replace(kind="prose")
         elif token.text == "~" and after and after.kind == "number" and not setting.is_tex:
             token = token._replace(text="approx")
         has_relation = token.text in RELATIONS or (has_relation and token.kind != "row")

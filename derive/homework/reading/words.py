@@ -56,7 +56,7 @@ SYNONYMS = {"comb": "choose", "nCr": "choose", "fact": "factorial", "avg": "mean
     name: name.lower()
     for name in ("Sum", "SUM", "Prod", "PROD", "Max", "Min", "Log", "Sqrt", "EXP")
 }
-_OTHER_CALLS = _set("pow len length lim Lik lik loglik logL logit")
+_OTHER_CALLS = _set("quantile pow len length lim Lik lik loglik logL logit")
 
 
 def is_family(word: str) -> bool:

@@ -13,7 +13,7 @@ from derive.homework.reading.rows import SPACING, is_unfinished
 from derive.homework.reading.scanning import Scanner
 from derive.homework.reading.signs import respelt
 from derive.homework.reading.traced import MAX_CHARACTERS, File, Traced
-from derive.homework.reading.words import setting_of
+from derive.homework.reading.words import is_family, setting_of
 from derive.homework.reading.writing import Story, Writer
 from derive.notation import limits
 from derive.notation.lexer import Token
@@ -127,9 +127,9 @@ def _link(held: list[Token], prose: str, tokens: list[Token], formula: Formula) 
     between = re.sub(r"\\\\|\\newline|<br */?>", "", prose).strip()
     if not ends or not starts:
         return None
-    if between in ("=", "~", "+", "-") and formula.is_inline and "\n" not in prose:
-        if between != "~" or starts[0].kind == "word" and len(starts[0].text) > 2:
-            return Token("symbol", between, starts[0].span)
+    is_sign = between in ("=", "+") or (between == "~" and is_family(starts[0].text))
+    if is_sign and formula.is_inline and "\n" not in prose:
+        return Token("symbol", between, starts[0].span)
     goes_on = starts[0].text in ("*", "+") or (formula.is_inline and is_unfinished(starts[:1]))
     if not between and (goes_on or is_unfinished(ends)):
         return Token("row", "", starts[0].span)

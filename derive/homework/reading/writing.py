@@ -19,9 +19,15 @@ WORDS = "words"
 
 Story = list[str | Chain | Claim]
 _NEAR = 12
-_SENTENCE_END = re.compile(r"[.?!](?:\s|$)|\n[ \t]*\n|\\item|\\(?:sub)*section|\\par\b|\n#+ ")
+_SENTENCE_END = re.compile(
+    r"[.?!](?:\s|$)|\n[ \t]*\n|\\item(?:\[[^\]]*\])?|\\par\b|(?m:^#+ .*)"
+    r"|\\(?:(?:sub)*section|paragraph|frametitle|begin\{frame\})\*?\{[^{}]*\}"
+)
 _MARKUP = re.compile(r"\\(?:begin|end|label|ref|eqref)\{[^{}]*\}|\\[A-Za-z]+|\\.|[{}*_#~$]")
-_POSTERIOR_IS = r"\bposterior(?: distribution| density)?(?: (?:of|for) \S+)?(?: is|:)(?: (?:then|therefore|thus|a|the))*$"
+_POSTERIOR_IS = (
+    r"\bposterior(?: distribution| density)?(?: (?:of|for) \S+)?(?: is|:)"
+    r"(?: (?:then|therefore|thus|a|the))*$"
+)
 _LABEL_OF = r"((?:\w+ )?(\w+)) (?:of|for)$"
 
 
@@ -58,7 +64,7 @@ class Writer:
         return Claim(left, moves, tuple(self.conditions(chain)), before)
 
     def lone(self, chain: Chain, before: str, later: Story) -> Claim | None:
-        """With no relation, a formula counts if a chain goes on from it or it names the posterior."""
+        """With no relation, a formula counts if it opens a chain or names the posterior."""
         tokens = chain.tokens
         if re.search(_POSTERIOR_IS, before) and any(is_family(t.text) for t in tokens[:1]):
             move = self.move("~", tokens)
@@ -116,14 +122,8 @@ class Writer:
 
 
 def _sentence(parts: Story, which: int) -> str:
-    text = "".join(
-        part[-400:]
-        if which and isinstance(part, str)
-        else part[:400]
-        if isinstance(part, str)
-        else " \0 "
-        for part in parts
-    )
+    near = slice(-400, None) if which else slice(400)
+    text = "".join(part[near] if isinstance(part, str) else " \0 " for part in parts)
     words = _MARKUP.sub(" ", _SENTENCE_END.split(text)[which]).replace("\0", "$")
     return re.sub(r" (?=[,:;])", "", " ".join(words.lower().split()))
 
