@@ -7,6 +7,7 @@ from derive.errors import DeriveError as DeriveError
 
 if TYPE_CHECKING:
     from derive.api.bounds import cramer_rao as cramer_rao
+    from derive.api.conditionals import conditionals as conditionals
     from derive.api.conjugate import conjugate_prior as conjugate_prior
     from derive.api.estimating import estimate as estimate
     from derive.api.posterior import solve as solve
@@ -20,6 +21,7 @@ _HOMES = {
     "Density": "model.functions",
     "check": "homework.report",
     "conjugate_prior": "api.conjugate",
+    "conditionals": "api.conditionals",
     "cramer_rao": "api.bounds",
     "estimate": "api.estimating",
     "likelihood_ratio": "api.tests",

@@ -123,7 +123,8 @@ class Order:
             return (0, ranks, not base.is_Number)
         if not base.is_Symbol:
             has_unknown = any(role == Role.UNKNOWN for role, _, _ in ranks)
-            return (6 if has_unknown or not base.is_Add else 3, ranks, False)
+            place = 8 if isinstance(base, sympy.log) else 6 if has_unknown or not base.is_Add else 3
+            return (place, ranks, False)
         return (7 if is_sum(tree_of(base)) else _PLACE_IN_PRODUCT.get(ranks[0][0], 2), ranks, False)
 
     def _product(self, expr: Expr) -> Node:

@@ -81,7 +81,9 @@ def positive_factors(total: Expr, variable: Name, scope: Scope) -> list[tuple[Ex
     symbol = symbol_for(variable)
     # 1 - t^2 stays whole, so that a change of variable can see it.
     if rest.is_polynomial(symbol) and len(terms_in(rest, variable, scope)) > 2:
-        rest = sympy.factor(rest)
+        factored = sympy.factor(rest)
+        is_split = sum(depends(part, variable) for part in Mul.make_args(factored)) > 1
+        rest = factored if is_split or factored.as_independent(symbol)[1].is_Pow else rest
     pairs = [
         (base, sign * power)
         for side, sign in ((shared, 1), (rest, 1), (bottom, -1))

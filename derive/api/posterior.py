@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sympy import Expr
 
 from derive.api.result import Result
-from derive.errors import DeriveError, NoAnswer
+from derive.errors import DeriveError, ModelError, NoAnswer
 from derive.inference.distribution import Distribution
 from derive.inference.solution import Solution
 from derive.inference.totals import with_densities_checked
@@ -15,9 +15,11 @@ from derive.lesson.posterior import METHODS, posterior_lesson
 from derive.lesson.steps import Lesson
 from derive.model.functions import Densities
 from derive.model.model import Model
+from derive.model.parameters import spelt
 from derive.model.read import read_model
 
 if TYPE_CHECKING:
+    from derive.api.joint import JointDerivation
     from derive.model.from_files import Files
 
 
@@ -73,9 +75,17 @@ def solve(
     parameter: str | None = None,
     convention: str | None = None,
     densities: Densities | None = None,
-) -> Derivation:
+) -> "Derivation | JointDerivation":
     """Derive the posterior of a model, given as statements or by name."""
     if method not in METHODS:
         raise DeriveError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
     read = read_model(model, values, convention, densities=densities, data=data)
+    if len(read.unknowns) > 1:
+        from derive.api.joint import JointDerivation
+
+        return JointDerivation(with_densities_checked(read), parameter)
+    if parameter is not None and spelt(parameter) != read.unknowns[0].name.name:
+        raise ModelError(
+            f"`{parameter}` is not an unknown. This model's is {read.unknowns[0].name.name}."
+        )
     return Derivation(with_densities_checked(read), method)

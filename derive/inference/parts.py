@@ -11,7 +11,7 @@ from derive.inference import moments
 from derive.inference.averages import Averages
 from derive.inference.normalise import Normalised, is_elementary, over_support
 from derive.inference.results import Numbers, inexact, numerically
-from derive.notation.build import add, call, compare, fill, mul, power, sub
+from derive.notation.build import add, call, compare, div, fill, mul, power, sub
 from derive.notation.plain import plain
 from derive.notation.support import Support
 from derive.notation.tree import INFINITY, ONE, TWO, ZERO, Cases, Compare, Name, Node
@@ -86,7 +86,9 @@ class Parts:
             self.conditions += averages.conditions
             return numbers.scope.tree(simplest(value))
         if self._needs(what) or set(numbers.missing(body)) - {self.variable}:
-            return over_support(mul(body, what.density), self.variable, what.support)
+            return div(
+                over_support(mul(body, what.shown), self.variable, what.support), what.integral
+            )
         with numerically(f"The mean of {plain(body)}"):
             return inexact(self.measure(what).expectation(numbers.put_in(body)))
 

@@ -25,7 +25,7 @@ class Solution:
         if len(model.unknowns) != 1:
             listed = ", ".join(variable.name.name for variable in model.unknowns)
             raise ModelError(
-                f"This model has several unknowns ({listed}), and derive solves for one."
+                f"This model has several unknowns ({listed}), and this question is about one."
                 " Give the others values in place of priors."
             )
         self.model, self.prior = model, model.unknowns[0]
@@ -41,6 +41,10 @@ class Solution:
         self.source = source
         pieces = pieces_of(source, unknown, self.numbers)
         self.general = update(pieces, likelihood, unknown, self.scope)
+        self.finish()
+
+    def finish(self) -> None:
+        """From the general posterior to the one at the values."""
         self._require_enough_summaries()
         self.particular = particular(self.general, self.numbers)
         self.parts = parts_of(self.particular, self.numbers)
@@ -48,6 +52,12 @@ class Solution:
     @cached_property
     def posterior(self) -> Distribution:
         return Distribution(self.parts, self._family)
+
+    @property
+    def is_fully_valued(self) -> bool:
+        held = (self.numbers.missing(weight) for weight, _ in self.parts.parts)
+        kernels = (self.numbers.missing(found.shown) for _, found in self.parts.densities)
+        return {name for found in (*held, *kernels) for name in found} <= {self.prior.name}
 
     @cached_property
     def formulas_apply(self) -> bool:
@@ -72,12 +82,15 @@ class Solution:
             if all(component.piece.diverges for component in self.general.components):
                 raise NoAnswer("m(x) does not exist, because the prior is improper.")
             raise NoAnswer("m(x) needs the prior's normalising constant, and none was found.")
-        if unfixed := self._unfixed(self.particular.marginal):
+        return self.checked(self.particular.marginal)
+
+    def checked(self, marginal: Node) -> Node:
+        if unfixed := self._unfixed(marginal):
             raise NoAnswer(
                 f"m(x) depends on {plain(unfixed)}, which the summaries do not fix."
                 " Give the observations themselves."
             )
-        return self.particular.marginal
+        return marginal
 
     def _unfixed(self, node: Node) -> Over | None:
         """A statistic that is still open although its sample is known by summaries."""

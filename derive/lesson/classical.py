@@ -77,7 +77,10 @@ def _attainment(found: Bound, target: Node, cast: Letters) -> list[Block]:
         say("So it is attained for {} and its linear functions, and for no other target.", mean),
     ]
     if found.estimator is None:
-        return [*blocks, say("As {} is not one of them, no estimator attains its bound.", target)]
+        return [
+            *blocks,
+            say("As {} is not one of them, no unbiased estimator attains its bound.", target),
+        ]
     variance = Quantity("Var", (tree(found.estimator),), (unknown,))
     return [
         *blocks,

@@ -16,7 +16,7 @@ LONGEST_WORKING = 120
 """Nodes. A longer unsimplified formula hides more than it shows."""
 
 
-def sections(cast: Cast, found: Normalised) -> list[Section]:
+def sections(cast: Cast, found: Normalised, as_an_average: bool = True) -> list[Section]:
     scope, title = cast.scope, "The Bayes estimator"
     if moments.lacks(found, "mean", scope):
         text = "The posterior has no mean, so there is no Bayes estimator under squared error loss."
@@ -51,7 +51,11 @@ def sections(cast: Cast, found: Normalised) -> list[Section]:
         blocks.append(
             say("Each exists only where its integrals are finite, which we have not shown.")
         )
-    linear = shrinkage(cast.general, to_sympy(mean.value)) if found.whole_member else None
+    linear = (
+        shrinkage(cast.general, to_sympy(mean.value))
+        if found.whole_member and as_an_average
+        else None
+    )
     return [
         Section(title, tuple(blocks)),
         *(weighted.sections(cast, linear, mean) if linear else ()),

@@ -23,8 +23,8 @@ _RULES = {
     "squared": "Squared error loss is least, on average, at the posterior mean of {}.",
     "absolute": "Absolute loss is least, on average, at the posterior median of {}.",
     "zero-one": "Zero-one loss is least, on average, at the posterior mode of {}.",
-    "weighted": "Setting the derivative of the expected weighted loss to zero gives a ratio of posterior means for {}.",
-    "linex": "Setting the derivative of the expected LINEX loss to zero gives the logarithm of a posterior mean for {}.",
+    "weighted": "The expected loss for {} has slope zero at a ratio of two posterior means.",
+    "linex": "The expected loss for {} has slope zero at the logarithm of a posterior mean.",
 }
 
 
@@ -63,7 +63,11 @@ def _mean(body: Node, parts: Parts, cast: Cast) -> Block:
     if (only := parts.only) and is_elementary(value):
         lines.append(equals(over_support(mul(body, only.density), cast.unknown, only.support)))
         direct = moments.expectation(body, only, cast.scope)
-        if direct.formula and not direct.conditions:
+        if (
+            direct.formula
+            and not direct.conditions
+            and cast.scope.unfold(direct.formula) == direct.formula
+        ):
             lines.append(equals(direct.formula, "the integrand is a known kernel"))
     return chain(
         Quantity("E", (body,), cast.data), *lines, equals(value), where=strongest(parts.conditions)

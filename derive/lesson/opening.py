@@ -2,6 +2,7 @@
 
 from derive.families.member import Member
 from derive.families.wrappers import Rows
+from derive.inference.conditional import parents
 from derive.lesson.cast import Letters
 from derive.lesson.steps import Block, Prose, Section, Words
 from derive.lesson.writing import chain, distributed, listed, words
@@ -13,21 +14,24 @@ from derive.notation.tree import Name, Node, Quantity
 
 def opening(cast: Letters) -> Section:
     model = cast.model
-    unknowns = listed(cast.unknowns)
-    observed = [_described(variable, unknowns) for variable in model.observed]
-    roles = words(
-        f"We observe {{}}. The unknown{'s are' if cast.unknowns[1:] else ' is'} {{}}.",
-        listed(observed),
-        unknowns,
+    unknowns = [variable.name for variable in model.unknowns]
+    roles = words("We observe {}.", listed([_described(variable) for variable in model.observed]))
+    roles += words(
+        " The unknowns are {}." if unknowns[1:] else " The unknown is {}.", listed(unknowns)
     )
-    if len(model.observed) > 1:
-        roles += words(" Given {}, these are independent of one another.", unknowns)
+    if model.observed[1:] or model.observed[0].size:
+        roles += words(" Given {}, the observations are independent.", listed(unknowns))
     sizes = [variable.size for variable in model.observed]
     if constants := [name for name in model.constants if name not in sizes]:
         verb = "constants {} are" if len(constants) > 1 else "constant {} is"
         roles += words(f" The {verb} known.", listed(constants))
-    statements = [block for v in model.observed for block in _stated(v, cast.unknowns)]
-    statements += _stated(model.unknowns[0], ())
+    statements = [
+        block
+        for variable in (*model.observed, *model.unknowns)
+        for block in _stated(
+            variable, tuple(name for name in parents(variable) if name in unknowns)
+        )
+    ]
     if model.functions:
         from derive.lesson.functions import definitions
 
@@ -35,13 +39,13 @@ def opening(cast: Letters) -> Section:
     return Section("The model", (Prose(roles), *map(Prose, model.notes), *statements))
 
 
-def _described(variable: Variable, unknown: Words) -> Words:
+def _described(variable: Variable) -> Words:
     if variable.event and (event := variable.event.condition(variable.name)):
         return words("only that {}", event)
     if variable.size is None:
         return words("one value {}", variable.name)
     first, last = (Name(variable.name.name, index) for index in ("1", plain(variable.size)))
-    return words("a sample {}, …, {}, independent given {}", first, last, unknown)
+    return words("a sample {}, …, {}", first, last)
 
 
 def _stated(variable: Variable, given: tuple[Node, ...]) -> list[Block]:

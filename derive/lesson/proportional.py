@@ -55,7 +55,7 @@ def dropping(constants: Sequence[Node], kernel: Node, cast: Cast) -> Line:
     return proportional(kernel, "drop {}, free of {}", listed(constants), cast.unknown)
 
 
-def from_the_kernel(cast: Cast, updated: Updated) -> list[Block]:
+def from_the_kernel(cast: Cast, updated: Updated, with_conjugacy: bool = True) -> list[Block]:
     """From the collected kernel to the posterior's density and its name."""
     found, blocks = updated.normalised, []
     where = [found.support.condition(cast.unknown)]
@@ -76,4 +76,7 @@ def from_the_kernel(cast: Cast, updated: Updated) -> list[Block]:
     else:
         blocks.append(say("Dividing by its total makes this a distribution:"))
     blocks.append(chain(cast.posterior, equals(found.density), where=where))
-    return [*blocks, *conclusion.caveats(cast, found), *conclusion.named(cast, updated)]
+    blocks += conclusion.caveats(cast, found)
+    if with_conjugacy:
+        return blocks + conclusion.named(cast, updated)
+    return blocks + conclusion.described(found, cast.given_data, cast.scope)

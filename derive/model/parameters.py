@@ -113,3 +113,13 @@ def parameters_among(
         wanted = (name for name in names(node) if name.name in used - valued)
         found += [name.name + "^2" * (name in squares) for name in wanted]
     return list(dict.fromkeys(found))
+
+
+def spelt(text: str) -> str:
+    """An unknown's name as the model has it: `sigma^2` for `σ²`, `theta_i` for `\\theta_{i}`."""
+    match parse(str(text)):
+        case Name(name, index):
+            return f"{name}_{index}" if index else name
+        case Pow(Name(name, ""), exponent) if exponent == TWO:
+            return f"{name}^2"
+    return str(text)

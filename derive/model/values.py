@@ -68,6 +68,15 @@ class Values:
     def __bool__(self) -> bool:
         return bool(self.scalars or self.columns or self.summaries)
 
+    def only(self, kept: Collection[str]) -> Values:
+        """The same, with just some of its scalars and columns in view."""
+        rest = self.without(self.scalars.keys() - set(kept))
+        rest.columns = {name: column for name, column in self.columns.items() if name in kept}
+        rest.summaries = tuple(
+            s for s in self.summaries if any(n.name.removeprefix("s_") in kept for n in names(s[0]))
+        )
+        return rest
+
     def without(self, left_out: Collection[str]) -> Values:
         """The same, less some scalars."""
         rest = copy(self)

@@ -166,6 +166,8 @@ def _fold(node: Node) -> Node:
             return power(base, exponent)
         case Call("Gamma", (argument,)) if argument in (ONE, TWO):
             return ONE
+        case Call("factorial", (argument,)) if argument in (ZERO, ONE):
+            return ONE
         case Call("sqrt", (argument,)) if argument == ONE:
             return ONE
         case Call("exp", (argument,)) if argument == ZERO:

@@ -1,0 +1,136 @@
+"""What `derive.solve` gives for a model with several unknowns."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from sympy import Expr, ImmutableMatrix
+
+from derive.api.result import Result
+from derive.errors import DataError, ModelError, NoAnswer
+from derive.inference.distribution import Distribution, as_tree
+from derive.inference.parts import inside
+from derive.inference.several import Marginal, Several
+from derive.inference.several_predictive import predictive
+from derive.lesson.several import joint_lesson, marginal_lesson
+from derive.lesson.steps import Lesson
+from derive.model.model import Model
+from derive.model.parameters import spelt
+from derive.notation.build import div, fill, mul
+from derive.notation.tree import Node
+
+
+class JointDistribution:
+    """`mean` and `variance` list each unknown's own, in the order of `names`."""
+
+    family = None
+
+    def __init__(self, derivation: "JointDerivation") -> None:
+        self._derivation, self._several = derivation, derivation.several
+        self.names = [name.name for name in self._several.names]
+
+    def __repr__(self) -> str:
+        return f"<joint distribution of {', '.join(self.names)}>"
+
+    def __getitem__(self, name: str) -> Distribution:
+        """One unknown's marginal."""
+        return self._derivation.marginal_of(name).posterior
+
+    @property
+    def mean(self) -> ImmutableMatrix:
+        return ImmutableMatrix([self[name].mean for name in self.names])
+
+    @property
+    def variance(self) -> ImmutableMatrix:
+        return ImmutableMatrix([self[name].variance for name in self.names])
+
+    @property
+    def mode(self) -> Expr:
+        raise NoAnswer("Ask for one unknown's mode, by `parameter`.")
+
+    def pdf(self, values: Mapping[str, object] | Sequence[object]) -> Expr:
+        """At a value for each unknown: by name, or in the order of `names`."""
+        several = self._several
+        given = [values.get(n) for n in self.names] if isinstance(values, Mapping) else values
+        if (
+            not hasattr(given, "__len__")
+            or len(given) != len(self.names)
+            or any(n.index for n in several.names)
+        ):
+            raise DataError(
+                f"The joint density needs one number for each of {', '.join(self.names)}."
+            )
+        at = dict(zip(several.names, map(as_tree, given), strict=True))
+        density = div(mul(*(factor.product for factor in several.factors)), self._derivation.total)
+        for name, piece in several.priors.items():
+            density = inside(
+                piece.support.with_ends(lambda end: fill(end, at)),
+                at[name],
+                density,
+                several.numbers,
+            )
+        return several.numbers.result(fill(density, at))
+
+
+class JointDerivation(Result):
+    """With a `parameter`, the posterior is that unknown's marginal; without, it is the joint."""
+
+    def __init__(self, model: Model, parameter: str | None) -> None:
+        self.model, self.several = model, Several(model)
+        self._marginals: dict[str, Marginal] = {}
+        self._chosen = None if parameter is None else self.marginal_of(parameter)
+        self.several.require_proper(self.several.whole)
+
+    def __repr__(self) -> str:
+        return f"<derivation of {self.posterior!r}>"
+
+    def marginal_of(self, parameter: str) -> Marginal:
+        name, unknowns = spelt(parameter), {v.name.name: v for v in self.model.unknowns}
+        if name not in unknowns:
+            raise ModelError(f"`{parameter}` is not an unknown. Choose from {', '.join(unknowns)}.")
+        if unknowns[name].size:
+            raise NoAnswer(
+                f"`{name}` is a whole sequence. Its full conditional is in `derive conditionals`."
+            )
+        if name not in self._marginals:
+            self._marginals[name] = Marginal(self.several, unknowns[name])
+        return self._marginals[name]
+
+    @cached_property
+    def posterior(self) -> Distribution | JointDistribution:
+        return self._chosen.posterior if self._chosen else JointDistribution(self)
+
+    @property
+    def _last(self) -> Marginal:
+        """The unknown that is integrated out last, whose marginal is the cheapest."""
+        whole = self.several.whole
+        return self._chosen or self.marginal_of(
+            (whole.stuck[-1].name if whole.stuck else whole.steps[-1].unknown).name
+        )
+
+    @property
+    def total(self) -> Node:
+        """The joint density's integral, under an improper prior too."""
+        return self._last.particular.marginal if self.several.whole.stuck else self.several.total
+
+    @cached_property
+    def marginal(self) -> Expr:
+        return self.several.numbers.result(self._last.marginal)
+
+    @cached_property
+    def predictive(self) -> Distribution:
+        first, *more = self.model.observed
+        if more:
+            raise NoAnswer(
+                f"Say which variable the new observation is of: predictive_of({first.name.name!r})."
+            )
+        return self.predictive_of(first.name.name)
+
+    def predictive_of(self, name: str) -> Distribution:
+        observed = {variable.name.name: variable for variable in self.model.observed}
+        if name not in observed:
+            raise NoAnswer(f"{name} is not observed. Choose from {', '.join(observed)}.")
+        return predictive(self.several, observed[name]).distribution
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        return marginal_lesson(self._chosen) if self._chosen else joint_lesson(self.several)

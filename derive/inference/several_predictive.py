@@ -1,0 +1,49 @@
+"""A new observation under several unknowns: its density times their chain, integrated."""
+
+from typing import NamedTuple
+
+from derive.algebra.collect import collect
+from derive.algebra.squares import completed
+from derive.errors import NoAnswer
+from derive.inference.densities import density_of, support_of
+from derive.inference.distribution import Distribution
+from derive.inference.elimination import Elimination, eliminate
+from derive.inference.likelihood import Observation
+from derive.inference.normalise import Normalised, normalise
+from derive.inference.parts import Part, Parts
+from derive.inference.results import Numbers
+from derive.inference.several import Several
+from derive.model.model import Variable
+from derive.model.points import new_observation
+from derive.notation.build import add, fill, mul
+from derive.notation.tree import ONE, Name, Node, names
+
+
+class Predicted(NamedTuple):
+    elimination: Elimination
+    normalised: Normalised
+    distribution: Distribution
+
+
+def predictive(several: Several, variable: Variable) -> Predicted:
+    new, support, scope = new_observation(variable.name), support_of(variable.source), several.scope
+    density = density_of(variable.source, variable.name, scope)
+    own = [name for name in names(density) if name.index or name == variable.name]
+    is_open = several.whole.stuck or set(names(add(support.low, support.high))) & set(several.names)
+    if is_open or set(own) & set(several.names):
+        raise NoAnswer("We find no closed form for the predictive distribution of this model.")
+    renamed: dict[Name, Node] = {name: new_observation(name) for name in own}
+    for name in own:
+        allowed = scope.ranges[name].with_ends(lambda end: fill(end, renamed))
+        scope = scope.with_name(new_observation(name), scope.roles[name], allowed)
+    factors, variables = several.chain_for(set(names(density)))
+    found = eliminate(
+        variables, [Observation(fill(density, renamed), ()), *factors], several.names, scope
+    )
+    if found.stuck:
+        raise NoAnswer("We find no closed form for the predictive distribution of this model.")
+    (_, kernel), _ = completed(collect(mul(*(f.product for f in found.factors)), new, scope), scope)
+    normalised = normalise(kernel, scope.ranges[new], scope)
+    parts = Parts(new, [Part(ONE, normalised)], Numbers(several.model.values, scope))
+    member = normalised.whole_member
+    return Predicted(found, normalised, Distribution(parts, member.family.name if member else None))

@@ -1,0 +1,75 @@
+"""Full conditionals, and the Gibbs sampler that they make."""
+
+from collections.abc import Sequence
+
+from derive.inference.solution import Solution
+from derive.lesson import conclusion, pieces, square
+from derive.lesson.cast import Cast
+from derive.lesson.steps import Block, Section
+from derive.lesson.writing import chain, listed, proportional, say
+from derive.model.model import Variable
+from derive.notation.build import grouped
+from derive.notation.tree import Node, Quantity
+
+
+def sections(solution: Solution, fixed: Sequence[Node], title: str) -> list[Section]:
+    """`solution` is of the model in which only this unknown is not known."""
+    cast, updated = Cast(solution), solution.general.only
+    if updated is None:
+        return [
+            Section(
+                title,
+                tuple(b for s in pieces.sections(cast, "proportional")[:-1] for b in s.blocks),
+            )
+        ]
+    scope, found, likelihood = cast.scope, updated.normalised, solution.general.likelihood
+    subject, where = (
+        Quantity("", (cast.unknown,), (*fixed, *cast.data)),
+        [found.support.condition(cast.unknown)],
+    )
+    density, prior = Quantity("pi", subject.of, subject.given), solution.general.components[0].piece
+    blocks: list[Block] = [
+        say("Keep the factors of the joint density that hold {}:", cast.unknown),
+        chain(density, proportional(grouped(likelihood.product, prior.density)), where=where),
+    ]
+    for completion in likelihood.completions:
+        blocks += square.over_the_sample(completion, scope)
+    blocks += [
+        say("Collect them, and drop what is free of {}:", cast.unknown),
+        chain(density, proportional(updated.joint.kernel.tree(scope)), where=where),
+    ]
+    if updated.completion:
+        blocks += square.with_the_prior(updated.completion, scope)
+        blocks += [say("So"), chain(density, proportional(found.shown), where=where)]
+    blocks += square.abbreviations(found.integral, updated.completion, scope)
+    blocks += conclusion.described(found, subject, scope) or [
+        say("This is not a standard kernel that we recognise.")
+    ]
+    if conditions := solution.general.conditions:
+        blocks.append(say("This needs {}.", listed(conditions)))
+    return [Section(title, tuple(blocks))]
+
+
+def gibbs(solutions: Sequence[Solution], variables: Sequence[Variable]) -> Section:
+    blocks: list[Block] = [
+        say(
+            "Start from any values in range, and repeat these draws, each with the latest values of the others."
+        )
+    ]
+    for place, (solution, variable) in enumerate(zip(solutions, variables, strict=True), 1):
+        only, unknown = solution.general.only, solution.prior.name
+        member = only.normalised.whole_member if only else None
+        each = ", for each index in turn," if variable.size else ""
+        if member:
+            law = conclusion.written_out(member, solution.scope).law
+            blocks.append(say(f"{place}. Draw {{}}{each} from {{}}.", unknown, law))
+        elif only and not only.normalised.member:
+            blocks.append(
+                say(
+                    f"{place}. Draw {{}}{each} from its kernel above, by a Metropolis step if need be.",
+                    unknown,
+                )
+            )
+        else:
+            blocks.append(say(f"{place}. Draw {{}}{each} from its conditional above.", unknown))
+    return Section("The Gibbs sampler", tuple(blocks))
