@@ -66,6 +66,11 @@ def right(formula):
         (r"\int[\text{from } 0 \text{ to } b] a \, d\theta", "integral(a, theta = 0..b)"),
         (r"a {}^{\wedge} [b + 1]", "a^(b + 1)"),
         (r"11111111111111111111 \\ &\quad 22", "1111111111111111111122"),
+        (r"a + x_1 + x_2 + \dots + x_n", "a + sum(x_i)"),
+        (r"a x_1! \cdots x_n!", "a*prod(factorial(x_i))"),
+        (r"\left( \begin{array} { c } { n } \\ { k } \end{array} \right)", "binomial(n, k)"),
+        (r"\Gamma^2(a) - E_\theta \hat\theta", "Gamma(a)^2 - E(hat(theta))"),
+        (r"\mathbb{V}\text{ar}(\theta) \mathcal{G}a(a, b)", "Var(theta)*Gamma(a, b)"),
         (r"\mathbb{1}_{\{\theta > b\}}", "indicator(theta > b)"),
         (r"\underbrace{a + b}_{\text{size}} \cancel{n} {\color{red} + 1}", "(a + b)*n + 1"),
         (r"\text{Beta}(\theta \mid a, b)", "pdf(Beta(a, b), theta)"),
@@ -99,7 +104,15 @@ def test_readings_are_capped():
 
 
 @pytest.mark.parametrize(
-    "formula", [r"a \foo{b}", r"a + \mystery", r"(a + b", r"\int \theta", r"a + \text{junk} b^2"]
+    "formula",
+    [
+        r"x_1 + \dots + a^2",
+        r"a \foo{b}",
+        r"a + \mystery",
+        r"(a + b",
+        r"\int \theta",
+        r"a + \text{junk} b^2",
+    ],
 )
 def test_what_is_not_read_whole_has_no_reading(formula):
     written = right(formula)

@@ -163,11 +163,12 @@ def sides(tokens: list[Token]) -> tuple[list[list[Token]], list[Token]]:
     relations: list[Token] = []
     for place, unit in enumerate(parts):
         if is_relation(unit[0]) and not bar < place < subject_end:
-            if relations and not expressions[-1]:
+            if relations and [token.text for token in expressions[-1]] in ([], ["..."]):
+                expressions[-1] = []
                 relations[-1] = unit[0] if relations[-1].text == "=" else relations[-1]
                 continue
             relations.append(unit[0])
             expressions.append([])
-        elif [token.text for token in unit] != ["..."] or expressions[-1]:
+        else:
             expressions[-1] += unit
     return expressions, relations

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from derive.errors import NotationError
+from derive.homework.reading.dots import DOTS, without_dots
 from derive.homework.reading.extents import Site
 from derive.homework.reading.names import over_sample
 from derive.homework.reading.quantities import QuantityReader
@@ -66,6 +67,20 @@ class Reader(QuantityReader):
         pairs = zip(self.tokens, self.tokens[1:], strict=False)
         return any(bar.text == "|" and mark.text in ("_", "^") for bar, mark in pairs)
 
+    def expression(self) -> Node:
+        node = super().expression()
+        if isinstance(node, Add) and DOTS in node.terms:
+            return Add(without_dots("sum", node.terms), span=node.span)
+        return node
+
+    def product(self, factors: list[Node], first: Token) -> Node:
+        is_elided = len(factors) > 1 and DOTS in factors[:-1]
+        return super().product([*without_dots("prod", factors)] if is_elided else factors, first)
+
+    def starts_factor(self) -> bool:
+        is_elided = self.next.text == "..." and self.peek(1).text not in ("", ",")
+        return is_elided or super().starts_factor()
+
     def term(self) -> Node:
         node = super().term()
         if self.next.text == "|" and self.peek(1).text in ("_", "^"):
@@ -77,6 +92,8 @@ class Reader(QuantityReader):
         token = self.next
         if token.kind == "cases" and token.text == "{":
             return self.cases()
+        if self.accept("..."):
+            return Word(DOTS.text, span=token.span)
         if token.kind == "prose":
             return self.phrase()
         if self.at_indicator():
@@ -122,6 +139,8 @@ class Reader(QuantityReader):
             return node
         if head := self.quantity_head():
             return self.quantity(head)
+        if text == "E" and text not in self.setting.names | self.setting.defined:
+            return self.bare_expectation()
         if text in LABELS and self.inside(1):
             self.position = self.after_group(self.position + 1)
             return Word(text, span=self.since(first))
@@ -194,6 +213,8 @@ class Reader(QuantityReader):
         return isinstance(root, Name) and root.name.partition("_")[0] in GREEK_NAMES
 
     def is_call(self, name: str) -> bool:
+        if name == "Gamma" and self.next.text == "^":
+            return self.tokens[self.after_group(self.position + 1)].text == "("
         is_prefix = name in ELEMENTARY and self.next.text in ("_", "-")
         return is_prefix or super().is_call(name)
 

@@ -76,7 +76,11 @@ class _Word:
         is_called = self.is_applied or (self.after.text == "(" and text.lower() not in LABELS)
         if is_called and (is_callable(text) or is_law or (self.touches and text in LABELS)):
             return self.as_("word", SYNONYMS.get(text, text))
-        if text in ELEMENTARY or text in GREEK_NAMES and text != "xi" or text in CONSTANTS:
+        if not setting.is_tex and self.statistic(text):
+            return list(self.spread([text]))
+        if kind == "prose" and text.isalpha() and text.isupper() and text.lower() not in LABELS:
+            return self.as_("word" if self.before.text in _TIGHT else "prose")
+        if text in ELEMENTARY or text in GREEK_NAMES or text in CONSTANTS:
             return self.as_("word")
         if kind == "prose":
             return [self.token]

@@ -95,6 +95,12 @@ class QuantityReader(EventReader):
             raise NotationError("This derivative cannot be read.", self.since(first))
         return Derivative(node, of[0], order) if order and isinstance(of[0], Name) else node
 
+    def bare_expectation(self) -> Node:
+        """`E X^2`, with no bracket."""
+        first = self.next
+        self.position += self.bracket_place()
+        return Quantity("E", (self.bare_argument(),), span=self.since(first))
+
     def is_statistic(self, letter: str) -> bool:
         setting = self.setting
         is_taken = setting.is_data(letter) or setting.is_unknown(letter.lower())

@@ -48,9 +48,14 @@ _STRUCTURE = re.compile(
       | \{{\s*\\(?P<switch>rm|it|sf|bf|cal)(?![A-Za-z])
       | \\(?P<command>{_COMMANDS})(?![A-Za-z])\*?(?:<[-+\d,.|]+>)?
       | (?P<clear>\{{(?=\s*(?:\\color\b|[=+]|\\(?:times|propto|sim)\b|\}})))
-      | (?P<gap>(?:\\[;:\ ]\s*){{3,}}|~{{2,}}) | (?P<tab>&) | (?<!\d)%.* | \\[>/] | (?P<other>\\.)
+      | (?P<gap>(?:\\[;:\ ]\s*){{3,}}|~{{2,}}) | (?P<tab>&(?:amp;)?) | (?<!\d)%.* | \\[>/] | (?P<other>\\.)
     """,
     re.VERBOSE,
+)
+_CELL = r"(?:(?!\\\\|\\end)[^&=]){1,80}+"
+_COLUMN = re.compile(
+    rf"\\begin\{{(?:p?matrix\}}|array\}}\s*\{{\s*c\s*\}})"
+    rf"(?P<top>{_CELL})\\\\(?P<bottom>{_CELL})\\end\{{\w+\}}"
 )
 _SCRIPT = re.compile(r"\s*(?:\\limits\s*)?[_^]")
 _WITH_COLUMNS = ("array", "alignat", "alignedat", "IEEEeqnarray", "empheq")
@@ -89,6 +94,8 @@ class Scanner:
         kind, (start, at) = found.lastgroup, found.span()
         if kind in ("row", "gap", "tab"):
             return [self.token(kind, "", start, at)], at
+        if kind == "environment" and (column := _COLUMN.match(self.text, start)):
+            return self.binomial(column, depth), column.end()
         if kind == "environment":
             return self.edge(found)
         if kind == "font":
@@ -114,6 +121,12 @@ class Scanner:
     def braced(self, inner: list[Token], whole: Span) -> list[Token]:
         opener = self.token("symbol", "{", whole.start, whole.start + 1)
         return [opener, *inner, self.token("symbol", "}", whole.end - 1, whole.end)]
+
+    def binomial(self, column: re.Match[str], depth: int) -> list[Token]:
+        """A column of two, which is how some editors write a binomial coefficient."""
+        top, bottom = (self.scan(*column.span(row), depth) for row in ("top", "bottom"))
+        inner = [*top, self.token("command", r"\choose", *column.span("top")), *bottom]
+        return self.braced(inner, Span(self.text, *column.span()))
 
     def edge(self, found: re.Match[str]) -> tuple[list[Token], int]:
         name, at, is_start = found["environment"], found.end(), found["edge"] == "begin"

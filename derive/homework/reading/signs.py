@@ -41,6 +41,10 @@ _SPELLINGS = (
     | _each("command", {r"\frac": r"\nicefrac \sfrac"})
 )
 _PHRASES = (
+    (r"\\propto_(?:\\[a-z]+|\w|\{[^{}]*\})", "symbol", "propto"),
+    (r"\\math(?:bb|cal)\{V\}(?:\\(?:text|mathrm)\{ar\}|ar)", "word", "Var"),
+    (r"\\mathcal\{G\}(?:amma|a)?(?=\s*(?:\\left)?\()", "word", "Gamma"),
+    (r"\\mathcal\{B\}(?:eta|e)", "word", "Beta"),
     (r"(?:is )?prop(?:ortional)?\.? ?to\b|prop\b|oc\b", "symbol", "propto"),
     (r"is distributed as\b", "symbol", "~"),
     (r"(?:i\. ?e|e\. ?g)\.", "prose", "that is"),

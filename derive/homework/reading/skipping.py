@@ -20,7 +20,7 @@ _MARKDOWN_CODE = r"""
   | <!--(?s:.*?)(?:-->|\Z)
   | <(?P<tag>pre|code|script|style)\b(?s:.*?)(?:</(?P=tag)>|\Z)
   | \$`(?P<inline>[^`\n]+)`\$
-  | (?P<ticks>`++)[^`\n]++(?P=ticks)
+  | (?<!`)(?P<ticks>`++)[^`\n]++(?P=ticks)
   | ^[ \t]*+%.*
 """
 _TABLES = r"\\begin\{(tabular[x*]?|longtable|tikzpicture)\}.*?(?:\\end\{\1\}|\Z)"

@@ -11,11 +11,14 @@ from derive.homework.reading.expressions import Reader, readings
 from derive.homework.reading.rows import has_relation, is_relation
 from derive.homework.reading.traced import File, Traced
 from derive.homework.reading.words import LABELS, Setting, is_family
+from derive.notation import limits
 from derive.notation.lexer import Token
 from derive.notation.tree import Law, Name, Node, Word, walk
 
 WORDS = "words"
 """The trouble with an expression that is only words."""
+
+MAX_FORMULAS = 5000
 
 Story = list[str | Chain | Claim]
 _NEAR = 12
@@ -28,6 +31,7 @@ _POSTERIOR_IS = (
     r"\bposterior(?: distribution| density)?(?: (?:of|for) \S+)?(?: is|:)"
     r"(?: (?:then|therefore|thus|a|the))*$"
 )
+_POSTERIOR_VARIES = r"\bposterior(?: distribution| density)? is proportional to:?$"
 _LABEL_OF = r"((?:\w+ )?(\w+)) (?:of|for)$"
 
 
@@ -36,6 +40,8 @@ class Writer:
         self.file, self.traced, self.setting = file, traced, setting
 
     def claims(self, story: Story) -> Iterator[Claim]:
+        count = sum(not isinstance(part, str) for part in story)
+        limits.require(count, MAX_FORMULAS, "formulas in one piece of work")
         for place, part in enumerate(story):
             if isinstance(part, Claim):
                 yield part
@@ -66,15 +72,20 @@ class Writer:
     def lone(self, chain: Chain, before: str, later: Story) -> Claim | None:
         """With no relation, a formula counts if it opens a chain or names the posterior."""
         tokens = chain.tokens
+        if not chain.is_inline and re.search(_POSTERIOR_VARIES, before):
+            return self.of_posterior(self.move("propto", tokens), before)
         if re.search(_POSTERIOR_IS, before) and any(is_family(t.text) for t in tokens[:1]):
             move = self.move("~", tokens)
             if move.right.readings and isinstance(move.right.readings[0], Law):
-                left = Written((Word("posterior"),), move.right.line, "posterior")
-                return Claim(left, (move,), (), before)
+                return self.of_posterior(move, before)
         following = next((part for part in later if isinstance(part, Chain)), None)
         if chain.is_inline or not following or not is_relation(following.tokens[0]):
             return None
         return Claim(self.written(tokens, Reader.left), (), (), before)
+
+    def of_posterior(self, move: Move, before: str) -> Claim:
+        left = Written((Word("posterior"),), move.right.line, "posterior")
+        return Claim(left, (move,), (), before)
 
     def labelled(self, left: Written, before: str) -> Written:
         """In `the posterior mean of p = ...`, the left is not `p`."""
