@@ -9,9 +9,18 @@ if TYPE_CHECKING:
     from derive.api.bounds import cramer_rao as cramer_rao
     from derive.api.conditionals import conditionals as conditionals
     from derive.api.conjugate import conjugate_prior as conjugate_prior
+    from derive.api.credible import credible_interval as credible_interval
+    from derive.api.credible import hypothesis as hypothesis
     from derive.api.estimating import estimate as estimate
     from derive.api.posterior import solve as solve
+    from derive.api.predicting import independence as independence
+    from derive.api.predicting import predict as predict
+    from derive.api.priors import compare_priors as compare_priors
+    from derive.api.priors import elicit as elicit
+    from derive.api.priors import in_batches as in_batches
     from derive.api.tests import likelihood_ratio as likelihood_ratio
+    from derive.api.together import ask as ask
+    from derive.api.together import combine as combine
     from derive.homework.report import check as check
     from derive.model.data_file import DataFile as DataFile
     from derive.model.functions import Density as Density
@@ -19,12 +28,21 @@ if TYPE_CHECKING:
 _HOMES = {
     "DataFile": "model.data_file",
     "Density": "model.functions",
+    "ask": "api.together",
     "check": "homework.report",
-    "conjugate_prior": "api.conjugate",
+    "combine": "api.together",
+    "compare_priors": "api.priors",
     "conditionals": "api.conditionals",
+    "conjugate_prior": "api.conjugate",
     "cramer_rao": "api.bounds",
+    "credible_interval": "api.credible",
+    "elicit": "api.priors",
     "estimate": "api.estimating",
+    "hypothesis": "api.credible",
+    "in_batches": "api.priors",
+    "independence": "api.predicting",
     "likelihood_ratio": "api.tests",
+    "predict": "api.predicting",
     "solve": "api.posterior",
 }
 __all__ = ["DeriveError", *_HOMES]

@@ -28,19 +28,19 @@ class Derivation(Result):
 
     def __init__(self, model: Model, method: str) -> None:
         self.model, self.method = model, method
-        self._solution = Solution(model)
+        self.solution = Solution(model)
 
     def __repr__(self) -> str:
         return f"<derivation of {self.posterior!r}>"
 
     @property
     def posterior(self) -> Distribution:
-        return self._solution.posterior
+        return self.solution.posterior
 
     @cached_property
     def marginal(self) -> Expr:
         """m(x), the density of the data with the unknown integrated out."""
-        return self._solution.numbers.result(self._solution.marginal)
+        return self.solution.numbers.result(self.solution.marginal)
 
     @cached_property
     def predictive(self) -> Distribution:
@@ -54,16 +54,14 @@ class Derivation(Result):
         return self.predictive_of(first.name.name)
 
     def predictive_of(self, name: str) -> Distribution:
-        from derive.inference.predictive import Predictive
+        from derive.inference.observations import chosen
+        from derive.inference.predictive import Predictions
 
-        observed = {variable.name.name: variable for variable in self.model.observed}
-        if name not in observed:
-            raise NoAnswer(f"{name} is not observed. Choose from {', '.join(observed)}.")
-        return Predictive(self._solution, observed[name])
+        return Predictions(self.solution, chosen(self.model, name)).posterior
 
     @cached_property
     def lesson(self) -> Lesson:
-        return posterior_lesson(self._solution, self.method)
+        return posterior_lesson(self.solution, self.method)
 
 
 def solve(

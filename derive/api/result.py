@@ -1,6 +1,7 @@
 """What every answer has in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from derive.lesson.steps import Lesson
@@ -16,6 +17,8 @@ class Result(ABC):
 
     model: Model
     """What the steps are verified against."""
+    settles: Mapping[str, object] = {}
+    """Values that it finds for the model's constants, which later questions take as given."""
 
     @property
     @abstractmethod

@@ -6,10 +6,12 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from derive.api.questions import QUESTIONS
 from derive.cli.output import to_standard_output
 from derive.errors import DeriveError
 
 SUBCOMMANDS = {"check": "checking", "conjugate": "conjugating", "list": "listing"}
+SUBCOMMANDS |= dict.fromkeys(("ask", *QUESTIONS), "asking")
 """Each one's module in this package, which has `parser()` and `execute(options) -> status`."""
 _WITH_NO_SUBCOMMAND = "solving"
 
@@ -45,11 +47,11 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    is_named = bool(arguments) and arguments[0] in SUBCOMMANDS
-    module = SUBCOMMANDS[arguments.pop(0)] if is_named else _WITH_NO_SUBCOMMAND
-    command = import_module(f"derive.cli.{module}")
+    name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else ""
+    command = import_module(f"derive.cli.{SUBCOMMANDS.get(name, _WITH_NO_SUBCOMMAND)}")
+    parser = command.parser(name) if name in QUESTIONS else command.parser()
     try:
-        options = command.parser().parse_intermixed_args(arguments)
+        options = parser.parse_intermixed_args(arguments)
     except SystemExit as stop:
         to_standard_output("")  # Flushes the help, so that a closed pipe is met here.
         return int(stop.code or 0)

@@ -19,6 +19,7 @@ examples:
   derive beta-binomial "m = 5" "x = 3, 4" --method proportional
   derive "x_i ~ Poisson(lambda)" "lambda ~ Gamma(a, rate=b)" --verify
   derive model.txt --data counts.csv -o solution.tex
+  derive ask gamma-poisson -q posterior -q mle -q "interval level=0.9"
 """
 
 

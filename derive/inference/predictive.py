@@ -1,93 +1,202 @@
-"""The distribution of one new observation: Bayes' rule again, with the posterior as the prior."""
+"""The distribution of a new observation: Bayes' rule again, with what is believed as the prior."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from sympy import Expr
 
+from derive.algebra.cancel import cancelled
 from derive.algebra.collect import collect
 from derive.algebra.order import Role
+from derive.algebra.scope import Scope
 from derive.algebra.squares import completed
+from derive.errors import NoAnswer
+from derive.families.member import Member
+from derive.families.registry import member_of
+from derive.inference.beliefs import apart, as_pieces, in_short, prior_parts
 from derive.inference.densities import support_of
 from derive.inference.distribution import Distribution, at_value
-from derive.inference.likelihood import Observation, likelihood_of, observe
-from derive.inference.normalise import normalise
+from derive.inference.likelihood import likelihood_of, observe
+from derive.inference.moments import Moment
+from derive.inference.normalise import Normalised, is_elementary, normalise
+from derive.inference.observations import one_more, own_names
 from derive.inference.particular import particular
 from derive.inference.parts import Part, Parts, inside
-from derive.inference.prior import Piece, point_mass
 from derive.inference.results import Numbers
 from derive.inference.solution import Solution
-from derive.inference.update import update
+from derive.inference.tower import Tower
+from derive.inference.update import Posterior, update
 from derive.model.model import Variable
-from derive.notation.build import fill
-from derive.notation.support import REAL
-from derive.notation.tree import ONE, ZERO, Compare, Name, Node, holds
+from derive.model.points import new_observation
+from derive.notation.build import add, fill, mul
+from derive.notation.support import REAL, Support
+from derive.notation.tree import ONE, ZERO, Law, Name, Node, holds, names
 
 
-def new_observation(name: Name) -> Name:
-    return Name(f"tilde({name.name})")
+def joint(belief: Parts, variables: Sequence[Variable], at: Sequence[Node]) -> Posterior:
+    """Its `marginal` is the density of some observations at given places."""
+    unknown, scope = belief.variable, belief.numbers.scope
+    observations = [observe(v, unknown, scope, x) for v, x in zip(variables, at, strict=True)]
+    return update(as_pieces(belief), likelihood_of(observations, unknown, scope), unknown, scope)
+
+
+def density_in(found: Posterior) -> Node:
+    """The marginal, with what cancels cancelled."""
+    if not (only := found.only) or not is_elementary(found.marginal):
+        return found.marginal
+    scope = found.scope
+    product = mul(*only.constant.factors(scope), only.normalised.integral)
+    own = names(only.completion.square.tree(scope)) if only.completion else []
+    written = {name: scope.definitions[name] for name in own if name in scope.definitions}
+    return cancelled(fill(product, written), scope)
+
+
+def _as_kernel(density: Node, name: Name, scope: Scope) -> Normalised:
+    (_, kernel), _ = completed(collect(density, name, scope), scope)
+    return normalise(kernel, scope.ranges[name], scope)
+
+
+class Forecast:
+    """One observation under one belief about the unknown, as formulas."""
+
+    def __init__(self, belief: Parts, variable: Variable) -> None:
+        self.belief, self.variable, self.name = belief, variable, variable.name
+        self.numbers, self.tower = belief.numbers, Tower(belief)
+        self._short: dict[Node, Node] = {}
+        own = support_of(variable.source)
+        self.support: Support = own._replace(
+            low=REAL.low if holds(own.low, belief.variable) else own.low,
+            high=REAL.high if holds(own.high, belief.variable) else own.high,
+        )
+
+    @cached_property
+    def joint(self) -> Posterior:
+        return joint(self.belief, [self.variable], [self.name])
+
+    @cached_property
+    def density(self) -> Node:
+        return density_in(self.joint)
+
+    def at(self, value: Node) -> Node:
+        """The density or mass, worked out afresh for this value."""
+        if inside(self.support, value, ONE, self.numbers) == ZERO:
+            return ZERO
+        found = particular(joint(self.belief, [self.variable], [value]), self.numbers)
+        return inside(self.support, value, found.marginal, self.numbers)
+
+    @cached_property
+    def recognised(self) -> Normalised | None:
+        """Its kernel in the observation, where it has one that is worth trying."""
+        if len(self.belief.parts) > 1 or not is_elementary(self.density):
+            return None
+        scope = apart(self.numbers.scope).with_name(self.name, Role.UNKNOWN, self.support)
+        found = _as_kernel(self.density, self.name, scope)
+        known = self.numbers.scope.definitions
+        self._short = {name: v for name, v in scope.definitions.items() if name not in known}
+        return found
+
+    @cached_property
+    def member(self) -> Member | None:
+        if self.support[:3] == (ZERO, ONE, True):
+            return member_of(Law("Bernoulli", (self.mean.value,), ("",)))
+        return self.recognised.whole_member if self.recognised else None
+
+    def spelt_out(self, member: Member) -> Member:
+        """Without the letters that were made up in recognising it."""
+        arguments = {key: self._short.get(v, v) for key, v in member.arguments.items()}
+        return member._replace(arguments=arguments)
+
+    @cached_property
+    def mean(self) -> Moment:
+        given = self.tower.given(self.variable, "mean")
+        average = self.tower.average(given.value)
+        return self.tower.finished(average.value, given, average)
+
+    @cached_property
+    def variance(self) -> Moment:
+        """The mean of the conditional variance, plus the variance of the conditional mean."""
+        mean, variance = (self.tower.given(self.variable, k) for k in ("mean", "variance"))
+        within = self.tower.average(variance.value)
+        between = self.tower.covariance(mean.value, mean.value)
+        total = add(within.value, between.value)
+        return self.tower.finished(total, mean, variance, within, between)
 
 
 class Predictive(Distribution):
-    """Constants that change with the observation take a new name too: `tilde(t)` for `t_i`."""
+    """`general` holds for all values, and `particular` is worked from those given."""
 
-    def __init__(self, solution: Solution, variable: Variable) -> None:
-        self._solution, self._variable = solution, variable
-        self._unknown, self._name = solution.prior.name, new_observation(variable.name)
-        self._renamed: dict[Name, Node] = {}
-        scope = solution.scope
-        for name, allowed in solution.model.constants.items():
-            if name.index and name.index == variable.name.index:
-                self._renamed[name] = new_observation(name)
-                scope = scope.with_name(new_observation(name), Role.LIKELIHOOD, allowed)
-        own = support_of(variable.source).with_ends(lambda end: fill(end, self._renamed))
-        self._support = own._replace(
-            low=REAL.low if holds(own.low, self._unknown) else own.low,
-            high=REAL.high if holds(own.high, self._unknown) else own.high,
-        )
-        self._scope = scope.with_name(self._name, Role.DATA, own)
-        self._numbers = Numbers(solution.model.values, self._scope)
+    def __init__(self, general: Forecast, particular: Forecast) -> None:
+        self.general, self.particular = general, particular
+        self._numbers = particular.numbers
+
+    def __repr__(self) -> str:
+        return f"<distribution of {self.general.name.name}: {self.family or 'no named family'}>"
 
     def pdf(self, value: object) -> Expr:
-        return at_value(value, self._density_inside, self._numbers)
+        return at_value(value, self.particular.at, self._numbers)
 
-    def _density_inside(self, at: Node) -> Node:
-        if inside(self._support, at, ONE, self._numbers) == ZERO:
-            return ZERO
-        return inside(self._support, at, self._density(at), self._numbers)
+    @cached_property
+    def mean(self) -> Expr:
+        return self._numbers.result(self.moment("mean"))
 
-    def _density(self, at: Node) -> Node:
-        observation = observe(self._variable, self._unknown, self._scope, at)
-        observation = Observation(
-            fill(observation.density, self._renamed),
-            tuple(
-                Compare(tuple(fill(side, self._renamed) for side in c.operands), c.relations)
-                for c in observation.inequalities
-            ),
-        )
-        likelihood = likelihood_of([observation], self._unknown, self._scope)
-        pieces = [
-            point_mass(weight, what)
-            if isinstance(what, Node)
-            else Piece(weight, what.density, what.support, what.member)
-            for weight, what in self._solution.parts.parts
-        ]
-        return particular(
-            update(pieces, likelihood, self._unknown, self._scope), self._numbers
-        ).marginal
+    @cached_property
+    def variance(self) -> Expr:
+        return self._numbers.result(self.moment("variance"))
+
+    def moment(self, which: str) -> Node:
+        try:
+            value: Node = getattr(self.particular, which).value
+            if not self._numbers.missing(value):
+                self._numbers.value(value)
+        except NoAnswer as reason:
+            raise NoAnswer(f"We find no predictive {which}. {reason.message}") from None
+        return value
 
     @cached_property
     def parts(self) -> Parts:  # type: ignore[override]
-        density = self._numbers.put_in(self._density(self._name))
-        support = self._support.with_ends(self._numbers.put_in)
-        scope = self._scope.with_name(self._name, Role.UNKNOWN, support)
-        (_, kernel), _ = completed(collect(density, self._name, scope), scope)
-        return Parts(
-            self._name,
-            [Part(ONE, normalise(kernel, support, scope))],
-            Numbers(self._numbers.values, scope),
-        )
+        forecast, put_in = self.particular, self._numbers.put_in
+        support = forecast.support.with_ends(put_in)
+        density = put_in(forecast.joint.marginal)
+        scope = apart(self._numbers.scope).with_name(forecast.name, Role.UNKNOWN, support)
+        found = _as_kernel(density, forecast.name, scope)
+        return Parts(forecast.name, [Part(ONE, found)], Numbers(self._numbers.values, scope))
 
     @cached_property
     def family(self) -> str | None:  # type: ignore[override]
-        member = self.parts.only.whole_member if self.parts.only else None
-        return member.family.name if member else None
+        if member := self.general.member or self.particular.member:
+            return member.family.name
+        return "Mixture" if len(self.particular.belief.parts) > 1 else None
+
+
+class Predictions:
+    """Constants that change with the observation take a new name too: `tilde(t)` for `t_i`."""
+
+    def __init__(self, solution: Solution, variable: Variable) -> None:
+        self.solution = solution
+        letters = {name: new_observation(name) for name in own_names(solution.model, variable)}
+        scope = apart(solution.scope)
+        scope.roles.setdefault(variable.name, Role.DATA)
+        scope.ranges.setdefault(variable.name, support_of(variable.source))
+        self.variable = one_more(variable, letters, scope)
+        self.numbers = Numbers(solution.model.values, apart(scope))
+        self._after = in_short(solution.general, self.numbers)
+        self.letters = [n for n in self.numbers.scope.definitions if n not in scope.definitions]
+        """Those that stand for the posterior's parameters or weights."""
+
+    @cached_property
+    def posterior(self) -> Predictive:
+        solution, general = self.solution, Forecast(self._after, self.variable)
+        only = solution.general.only
+        if not solution.model.values or (only and solution.parts.only is only.normalised):
+            return Predictive(general, general)
+        parts = Parts(solution.prior.name, solution.parts.parts, self.numbers)
+        return Predictive(general, Forecast(parts, self.variable))
+
+    @cached_property
+    def prior(self) -> Predictive:
+        try:
+            belief = prior_parts(self.solution.general, self.numbers)
+        except NoAnswer as reason:
+            raise NoAnswer(f"{reason.message} So there is no prior predictive.") from None
+        forecast = Forecast(belief, self.variable)
+        return Predictive(forecast, forecast)

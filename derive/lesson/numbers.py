@@ -13,6 +13,7 @@ from derive.lesson.integral import integral_lines, standing
 from derive.lesson.pieces import MOST_WRITTEN_OUT, updated_weights
 from derive.lesson.steps import Block, Line, Section
 from derive.lesson.writing import Piece, chain, defined, distributed, equals, listed, say, words
+from derive.model.values import Values
 from derive.notation.build import add, compare, div, folded, grouped, mul, number
 from derive.notation.tree import Name, Node, Num, Over, Quantity, Sample
 
@@ -21,7 +22,7 @@ MOST_LISTED = 10
 
 def section(cast: Cast) -> Section:
     solution = cast.solution
-    blocks = _given(cast)
+    blocks = given(cast)
     if solution.general.is_table:
         blocks += _table(cast)
     elif solution.general.only:
@@ -31,8 +32,7 @@ def section(cast: Cast) -> Section:
     return Section("With the values put in", tuple(blocks + _summaries(cast)), with_values=True)
 
 
-def _given(cast: Cast) -> list[Block]:
-    values, numbers = cast.model.values, cast.solution.numbers
+def stated_values(values: Values) -> Block:
     stated: list[Piece] = [
         compare(Name(name), "=", value) for name, value in values.scalars.items()
     ]
@@ -43,7 +43,12 @@ def _given(cast: Cast) -> list[Block]:
             stated.append(
                 words(f"the values {entries} of {{}}", *map(number, column), Sample(name))
             )
-    blocks: list[Block] = [say("We are given {}.", listed(stated))]
+    return say("We are given {}.", listed(stated))
+
+
+def given(cast: Cast) -> list[Block]:
+    values, numbers = cast.model.values, cast.solution.numbers
+    blocks = [stated_values(values)]
     if not cast.solution.formulas_apply:
         return blocks
     known = [left for left, _ in values.summaries]

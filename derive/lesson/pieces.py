@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from derive.inference import moments
+from derive.inference.beliefs import weight_names
 from derive.inference.normalise import over_support
 from derive.inference.update import Component
 from derive.lesson import ingredients, square
@@ -69,8 +70,7 @@ def _table(cast: Cast, with_marginal: bool) -> list[Section]:
 
 
 def updated_weights(cast: Cast) -> list[Name]:
-    count = range(1, len(cast.general.components) + 1)
-    return [cast.scope.free_name(f"w_{k}'", f"v_{k}'") for k in count]
+    return weight_names(cast.general, cast.scope)
 
 
 def _mixture(cast: Cast, with_marginal: bool) -> list[Section]:

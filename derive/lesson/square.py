@@ -10,6 +10,8 @@ from derive.lesson.writing import chain, defined, equals, say
 from derive.notation.build import add, div, mul, neg, power, sub
 from derive.notation.tree import ONE, TWO, Name, Node, names
 
+FOR_SHORT = say("For short, write")
+
 
 def _expanded(completion: Completion, scope: Scope) -> Line:
     basis = scope.tree(completion.square.basis)
@@ -78,4 +80,4 @@ def abbreviations(node: Node, completion: Completion | None, scope: Scope) -> li
     own = names(completion.square.tree(scope)) if completion else []
     new = [name for name in names(node) if name in scope.definitions and name not in own]
     definitions = [chain(name, defined(scope.definitions[name])) for name in new]
-    return [say("For short, write"), *definitions] if new else []
+    return [FOR_SHORT, *definitions] if new else []

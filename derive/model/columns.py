@@ -43,7 +43,7 @@ class Columns:
 
     def __init__(self, data: Mapping[str, Column], inexact: Collection[str] = ()) -> None:
         self.data = data
-        self._inexact = inexact
+        self.inexact = inexact
         self._tallies: dict[tuple[str, ...], Counter[Any] | None] = {}
         self._found: dict[tuple[str, Node], Number] = {}
         self._errors: dict[tuple[str, Node], Real] = {}
@@ -53,7 +53,7 @@ class Columns:
         """The `sum`, `prod`, `max` or `min` over at least one row."""
         if (operation, body) not in self._found:
             value = self._statistic(operation, body)
-            if isinstance(value, Fraction) and any(key in self._inexact for key in _keys(body)):
+            if isinstance(value, Fraction) and any(key in self.inexact for key in _keys(body)):
                 value = rounded(real(value))
             self._found[operation, body] = value
         return self._found[operation, body]

@@ -1,0 +1,164 @@
+"""`derive.compare_priors`, `derive.elicit` and `derive.in_batches`."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Unpack
+
+from sympy import Expr
+
+from derive.api.asking import Reading
+from derive.api.bayesian import one_number, with_a_prior
+from derive.api.posterior import Derivation
+from derive.api.result import Result
+from derive.api.together import Combined
+from derive.errors import DataError, ModelError
+from derive.inference.batches import Batches, in_two
+from derive.inference.distribution import Distribution
+from derive.inference.eliciting import Elicited
+from derive.inference.results import Numbers
+from derive.inference.rivals import Rivals
+from derive.inference.scope import scope_of
+from derive.inference.solution import family_of
+from derive.lesson.batches import batches_lesson
+from derive.lesson.eliciting import elicited_lesson
+from derive.lesson.merging import merged
+from derive.lesson.rivals import rivals_lesson
+from derive.lesson.steps import Lesson
+from derive.model.model import Model
+from derive.model.script import read_script
+from derive.notation.build import rational
+from derive.numerics.evaluate import evaluate
+
+
+class _SideBySide(Result):
+    def __init__(self, rivals: Rivals) -> None:
+        self.model, self.rivals = rivals.model, rivals
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        return rivals_lesson(self.rivals)
+
+
+class Comparison(Combined):
+    """`first` and `second` are as `solve` returns them."""
+
+    def __init__(self, first: Derivation, second: Derivation) -> None:
+        self.first, self.second = first, second
+        self._rivals = Rivals(first.solution, second.solution)
+        super().__init__([first, second, _SideBySide(self._rivals)])
+
+    def __repr__(self) -> str:
+        return f"<comparison of {self.first.posterior!r} and {self.second.posterior!r}>"
+
+    @property
+    def bayes_factor(self) -> Expr:
+        """For the first prior against the second."""
+        model = self._rivals.model
+        return Numbers(model.values, scope_of(model)).result(self._rivals.factor)
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        lessons = [part.lesson for part in self.parts]
+        return merged(lessons[-1].title, lessons, ["Prior 1. ", "Prior 2. ", ""])
+
+
+def compare_priors(
+    model: str,
+    values: Mapping[str, object] | None = None,
+    *,
+    prior: str | Sequence[str],
+    **reading: Unpack[Reading],
+) -> Comparison:
+    """Each prior is statements that complete the model. Given one, the first is the model's own."""
+    priors = [prior] if isinstance(prior, str) else list(prior)
+    if len(priors) not in (1, 2):
+        raise ModelError(f"Two priors are compared at a time, but {len(priors)} are given.")
+    first, second = (
+        Derivation(with_a_prior(f"{model}\n{more}", values, reading), "marginal")
+        for more in ["", *priors][-2:]
+    )
+    return Comparison(first, second)
+
+
+class Elicitation(Result):
+    def __init__(self, found: Elicited, model: Model) -> None:
+        self.model, self._found = model, found
+        self.settles = {name.name: value for name, value in found.values.items()}
+
+    def __repr__(self) -> str:
+        return f"<prior with {self.values}>"
+
+    @property
+    def values(self) -> dict[str, Expr]:
+        """Each constant's value, ready to pass to `solve`."""
+        return {c.name: self._found.numbers.result(v) for c, v in self._found.values.items()}
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        return elicited_lesson(self._found, self.model)
+
+
+def elicit(
+    model: str,
+    values: Mapping[str, object] | None = None,
+    *,
+    mean: object = None,
+    sd: object = None,
+    **reading: Unpack[Reading],
+) -> Elicitation:
+    """Solve for the constants that give a prior this mean and standard deviation."""
+    wanted = {} if mean is None else {"mean": one_number(mean, "The mean")}
+    if sd is not None:
+        wanted["variance"] = one_number(sd, "The standard deviation")
+        if evaluate(wanted["variance"]) <= 0:
+            raise DataError(f"The standard deviation must be positive, but is {sd}.")
+    if not wanted:
+        raise DataError("Give the prior's `mean`, its `sd`, or both.")
+    stated = read_script(model, values or {}, None, reading.get("densities") or {}).distributed
+    if len(stated) == 1:
+        # A prior alone is no model, so it is given an observation that asks nothing of it.
+        model += f"\nunobserved ~ Normal({stated[0].subject.name}{'^2' * stated[0].squared}, 1)"
+    found = Elicited(with_a_prior(model, values, reading), wanted)
+    solved = {name.name: value for name, value in found.values.items()}
+    return Elicitation(found, with_a_prior(model, {**(values or {}), **solved}, reading))
+
+
+class TwoBatches(Result):
+    def __init__(self, model: Model) -> None:
+        self.model, self._found = model, Batches(model)
+
+    def __repr__(self) -> str:
+        return f"<two batches, ending in {self.after_both!r}>"
+
+    @property
+    def after_first(self) -> Distribution:
+        return Distribution(self._found.after_first, family_of(self._found.first))
+
+    @property
+    def after_both(self) -> Distribution:
+        return Distribution(self._found.after_both, family_of(self._found.second))
+
+    @property
+    def at_once(self) -> Distribution:
+        return self._found.solution.posterior
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        return batches_lesson(self._found)
+
+
+def in_batches(
+    model: str,
+    values: Mapping[str, object] | None = None,
+    *,
+    first: object = None,
+    **reading: Unpack[Reading],
+) -> TwoBatches:
+    """Update on two samples in turn, or on one that is cut after its `first` few observations."""
+    count = None
+    if first is not None:
+        exact = rational(one_number(first, "The size of the first batch"))
+        if exact is None or exact.denominator != 1:
+            raise DataError(f"The size of the first batch must be a whole number, not {first}.")
+        count = int(exact)
+    return TwoBatches(in_two(with_a_prior(model, values, reading), count))
