@@ -116,6 +116,8 @@ class Gatherer:
 
 def _stands_alone(clauses: list[Clause], is_inline: bool) -> bool:
     """Whether a formula with no relation has its row to itself, and so may open a chain."""
+    if len(clauses) > 2:
+        return False
     lead = clauses[0].lead.lower()
     is_led = lead.endswith(":") or {*lead.split()} <= CONNECTIVES
     return not is_inline and is_led and not any(c.tokens or len(c.lead) > 1 for c in clauses[1:])
