@@ -95,13 +95,16 @@ class Order:
         ranked = [(self.roles.get(n, Role.PRIOR), self._places.get(n, 999)) for n in inside]
         if any(role == Role.DATA for role, _ in ranked):
             ranked = [rank for rank in ranked if rank[0] == Role.DATA]
-        return (*min(ranked, default=(Role.NUMBER, 0)), symbol.name)
+        return (
+            *min(ranked, default=(Role.NUMBER, 0)),
+            "~" * isinstance(tree_of(symbol), Over) + symbol.name,
+        )
 
-    def _terms(self, total: Expr) -> list[Expr]:
+    def _terms(self, total: Expr, by_sign: bool = True) -> list[Expr]:
         def key(term: Expr) -> tuple[object, ...]:
             ranks = sorted(map(self._key, term.free_symbols)) or [(Role.NUMBER, 0, "")]
             role = max(ranks[0][0], Role.DATA)
-            return (role, looks_negative(term), ranks, -len(term.args))
+            return (role, by_sign and looks_negative(term), ranks, -len(term.args))
 
         return sorted(total.args, key=key)
 
@@ -109,7 +112,7 @@ class Order:
         """`x - theta` for `theta - x`, where the sign does not matter."""
         if not expr.is_Add or self.not_negative(expr):
             return expr
-        return -expr if self.not_negative(-expr) or looks_negative(self._terms(expr)[0]) else expr
+        return -expr if self.not_negative(-expr) or looks_negative(self._terms(expr, False)[0]) else expr
 
     def _reads_better_turned(self, total: Expr, coefficient: Expr) -> bool:
         if not any(map(looks_negative, total.args)) or self.not_negative(total):
@@ -137,6 +140,9 @@ class Order:
                 pairs[place] = (self._facing_forward(base), exponent)
             elif self._reads_better_turned(base, coefficient):
                 pairs[place], coefficient = (-base, exponent), -coefficient
+        backward = [k for k, (b, e) in enumerate(pairs) if e == 1 and self._facing_forward(b) != b]
+        for place in backward[: len(backward) // 2 * 2]:
+            pairs[place] = (-pairs[place][0], S.One)
         top: list[Node] = []
         bottom: list[Node] = []
         for base, exponent in sorted(pairs, key=self._factor_key):

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from derive.algebra.kernel import Kernel, Terms, merged
-from derive.algebra.rewrite import linear_in
+from derive.algebra.rewrite import linear_in, one_fraction, tidy
 from derive.algebra.scope import Scope
 from derive.algebra.symbols import symbol_for
 from derive.algebra.terms import terms_in
@@ -68,8 +68,9 @@ def _of_power(base: Expr, exponent: Expr, kernel: Kernel, scope: Scope) -> Term:
     lead = terms[symbol**degree]
     if degree == 1:
         return Term("line", (terms.get(S.One, S.Zero) / lead,), exponent, lead)
-    centre = -terms.get(symbol, S.Zero) / (2 * lead)
-    return Term("parabola", (centre, terms.get(S.One, S.Zero) / lead - centre**2), exponent, lead)
+    centre = one_fraction(-terms.get(symbol, S.Zero) / (2 * lead))
+    height = tidy(base.xreplace({symbol: centre}))
+    return Term("parabola", (centre, height / lead), exponent, lead)
 
 
 def _of_exponent(basis: Expr, coefficient: Expr, symbol: Symbol) -> Term:

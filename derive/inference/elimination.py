@@ -57,6 +57,11 @@ def step(
     )
     inner = scope.with_name(unknown, Role.UNKNOWN, support)
     found = normalise(factored.kernel, support, inner, prior)
+    named = found.member
+    is_shared = named and set(names(scope.unfold(named.law))) & set(unknowns)
+    if named and is_shared and named.form is not named.family.forms[0] and not completion:
+        # A family's first form has the simplest constant, and that is the next step's kernel.
+        found = normalise(factored.kernel, support, inner)
     total = opened(mul(*factored.constant.factors(scope), found.integral), unknowns, scope)
     is_bounded = INFINITY not in support and MINUS_INFINITY not in support
     apart = [compare(support.low, "<", support.high)] if is_bounded and not support.discrete else []

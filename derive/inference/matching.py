@@ -21,7 +21,7 @@ from derive.families.member import Member, X
 from derive.families.registry import all_families
 from derive.notation.build import compare, mul
 from derive.notation.support import Support
-from derive.notation.tree import Compare, Name, Node, walk
+from derive.notation.tree import Compare, Name, Node, size
 
 LONGEST_PARAMETER = 40
 """Nodes. A longer parameter gets a letter of its own."""
@@ -151,6 +151,6 @@ def _fit_support(
 
 
 def _short(key: str, value: Node, form: Form, scope: Scope) -> Node:
-    if sum(1 for _ in walk(value)) <= LONGEST_PARAMETER:
+    if size(value) <= LONGEST_PARAMETER:
         return value
     return scope.tree(scope.define("ABCD", value, form.parameters[key]))

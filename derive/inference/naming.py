@@ -10,7 +10,7 @@ from derive.families.member import Member
 from derive.families.registry import all_families
 from derive.inference.matching import Match, Matcher
 from derive.notation.support import Support
-from derive.notation.tree import walk
+from derive.notation.tree import size
 
 
 class Preference(NamedTuple):
@@ -56,6 +56,6 @@ def _priors_form(family: Family, prior: Preference | None, scope: Scope) -> Form
 
     def length(form: Form) -> int:
         found = Matcher(prior.kernel, prior.support, scope).match(family, form)
-        return sum(1 for _ in walk(found.member.law)) if found else 1000
+        return size(found.member.law) if found else 1000
 
     return min(family.forms, key=length)

@@ -5,13 +5,14 @@ from graphlib import TopologicalSorter
 from itertools import count
 
 from derive.algebra.bounds import inequalities
+from derive.algebra.cancel import cancelled
 from derive.algebra.scope import strongest
 from derive.algebra.sums import Index
 from derive.errors import NoAnswer
 from derive.families.member import Member
 from derive.families.wrappers import Jeffreys, Rows
 from derive.inference.conditional import given_the_rest, parents
-from derive.inference.elimination import Elimination, Step, eliminate, opened, step
+from derive.inference.elimination import Elimination, Step, eliminate, opened
 from derive.inference.likelihood import Observation, likelihood_of, observe
 from derive.inference.prior import Piece, jeffreys, pieces_of
 from derive.inference.results import Numbers
@@ -22,7 +23,7 @@ from derive.model.model import Model, Variable
 from derive.notation.build import add, compare, fill, mul
 from derive.notation.plain import plain
 from derive.notation.support import REAL
-from derive.notation.tree import ONE, ZERO, Compare, Name, Node, holds, names, walk
+from derive.notation.tree import ONE, ZERO, Compare, Name, Node, names, size
 
 LONGEST_PARAMETER = 6
 """Nodes. A conditional's longer parameters get letters before they go into another integral."""
@@ -116,7 +117,7 @@ class Several:
         arguments = {}
         for key, value in member.arguments.items():
             value = self.scope.tidied(opened(value, self.names, self.scope))
-            is_long = sum(1 for _ in walk(value)) > LONGEST_PARAMETER
+            is_long = size(value) > LONGEST_PARAMETER
             if is_long and not sample and not set(names(value)) & set(self.names):
                 value = self.scope.tree(
                     self.scope.define("ABCD", value, member.form.parameters[key])
@@ -137,7 +138,7 @@ class Several:
 
     @property
     def total(self) -> Node:
-        return mul(*(factor.product for factor in self.whole.factors))
+        return cancelled(mul(*(factor.product for factor in self.whole.factors)), self.scope)
 
     @property
     def marginal(self) -> Node:
@@ -167,29 +168,19 @@ class Marginal(Solution):
         else:
             self.direct = several.eliminated(others, several.factors)
             several.require_proper(self.direct)
-        self.general = self._updated(self._with_integrals(self.again or self.direct))
-        self.finish()
-
-    def _from_the_chain(self) -> Elimination | None:
-        if not all(found.normalised.whole_member for found in self.several.whole.steps):
-            return None
-        factors, variables = self.several.chain_for({self.prior.name})
-        again = self.several.eliminated([v for v in variables if v is not self.prior], factors)
-        return None if again.stuck else again
-
-    def _with_integrals(self, found: Elimination) -> list[Observation]:
-        """With one unknown left that has no closed form, its integral stands."""
-        factors = list(found.factors)
-        if len(found.stuck) > 1 or any(variable.size for variable in found.stuck):
-            listed = ", ".join(variable.name.name for variable in found.stuck)
+        if stuck := self.direct.stuck:
+            listed = ", ".join(other.name.name for other in stuck)
             raise NoAnswer(
                 f"We find no closed form for the integral over {listed}. The full conditionals,"
                 " for a Gibbs sampler, need none: `derive conditionals`."
             )
-        for variable in found.stuck:
-            result = step(variable, factors, self.several.names, self.scope).result
-            factors = [*(f for f in factors if not holds(f.product, variable.name)), result]
-        return factors
+        self.general = self._updated(list((self.again or self.direct).factors))
+        self.finish()
+
+    def _from_the_chain(self) -> Elimination | None:
+        factors, variables = self.several.chain_for({self.prior.name})
+        again = self.several.eliminated([v for v in variables if v is not self.prior], factors)
+        return None if again.stuck else again
 
     def _updated(self, factors: list[Observation]) -> Posterior:
         unknown, several = self.prior.name, self.several

@@ -8,7 +8,9 @@ from derive.inference.update import Updated
 from derive.lesson.cast import Cast
 from derive.lesson.steps import Block, Words
 from derive.lesson.writing import chain, distributed, listed, say, words
-from derive.notation.tree import Node, Quantity
+from derive.notation.tree import Node, Quantity, size
+
+LONGEST_WRITTEN_OUT = 45
 
 
 def caveats(cast: Cast, found: Normalised) -> list[Block]:
@@ -33,11 +35,13 @@ def caveats(cast: Cast, found: Normalised) -> list[Block]:
 
 def written_out(member: Member, scope: Scope) -> Member:
     """The member with short names replaced, where that leaves it readable."""
-    arguments = member.arguments.items()
-    whole = {key: scope.unfold(value) for key, value in arguments}
-    return member._replace(
-        arguments={k: v if v == member.arguments[k] else scope.tidied(v) for k, v in whole.items()}
-    )
+
+    def written(value: Node) -> Node:
+        whole = scope.unfold(value)
+        whole = whole if whole == value else scope.tidied(whole)
+        return whole if size(whole) <= max(LONGEST_WRITTEN_OUT, size(value)) else value
+
+    return member._replace(arguments={key: written(v) for key, v in member.arguments.items()})
 
 
 def parameterisation(member: Member) -> Words:

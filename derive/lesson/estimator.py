@@ -10,7 +10,7 @@ from derive.lesson.cast import Cast
 from derive.lesson.steps import Block, Line, Section
 from derive.lesson.writing import chain, defined, equals, say
 from derive.notation.build import power, sub
-from derive.notation.tree import INFINITY, MINUS_INFINITY, TWO, Quantity, walk
+from derive.notation.tree import INFINITY, MINUS_INFINITY, TWO, Quantity, size
 
 LONGEST_WORKING = 120
 """Nodes. A longer unsimplified formula hides more than it shows."""
@@ -68,7 +68,7 @@ def _working(moment: Moment, found: Normalised, which: str) -> list[Line]:
         reason = f"the {which} of the {member.family.name} distribution"
     elif moment.formula:
         reason = "integrate as before"
-    if moment.formula is None or sum(1 for _ in walk(moment.formula)) > LONGEST_WORKING:
+    if moment.formula is None or size(moment.formula) > LONGEST_WORKING:
         return [equals(moment.value, reason)]
     return [equals(moment.formula, reason), equals(moment.value)]
 

@@ -7,7 +7,7 @@ from derive.inference.results import Numbers, is_inexact
 from derive.lesson.steps import Line
 from derive.lesson.writing import equals
 from derive.notation.build import number, rational
-from derive.notation.tree import Neg, Node, Num, walk
+from derive.notation.tree import Neg, Node, Num, size
 from derive.numerics.precise import Real, mp
 
 LONGEST_PUT_IN = 90
@@ -40,7 +40,7 @@ def unsigned(node: Node) -> Node:
 
 
 def is_readable(node: Node) -> bool:
-    return not is_inexact(node) and sum(1 for _ in walk(node)) <= LONGEST_PUT_IN
+    return not is_inexact(node) and size(node) <= LONGEST_PUT_IN
 
 
 def figures(formula: Node, numbers: Numbers, show_working: bool = True) -> list[Line]:

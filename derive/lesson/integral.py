@@ -8,7 +8,7 @@ from derive.inference.normalise import Changed, Expanded, Normalised, Recognised
 from derive.lesson.steps import Line
 from derive.lesson.writing import equals
 from derive.notation.build import add, call, compare, factors_of, grouped, mul, sub
-from derive.notation.tree import INFINITY, At, Limit, Node, walk
+from derive.notation.tree import INFINITY, At, Limit, Node, size
 
 MOST_TERMS_SHOWN = 6
 LONGEST_ANTIDERIVATIVE = 70
@@ -36,7 +36,7 @@ def integral_lines(front: Sequence[Node], found: Normalised) -> list[Line]:
             ]
             return [*lines, equals(end, "simplify")]
         case Antiderivative(function, _, _):
-            if sum(1 for _ in walk(function)) > LONGEST_ANTIDERIVATIVE:
+            if size(function) > LONGEST_ANTIDERIVATIVE:
                 return [equals(end, "multiply out, and integrate term by term")]
             high, low = (
                 Limit(function, variable, end) if end == INFINITY else At(function, variable, end)

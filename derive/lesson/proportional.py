@@ -9,7 +9,7 @@ from derive.lesson.integral import integral_lines, standing
 from derive.lesson.steps import Block, Line, Section
 from derive.lesson.writing import chain, equals, listed, proportional, say
 from derive.notation.build import div, grouped, mul
-from derive.notation.tree import Node
+from derive.notation.tree import Node, size
 
 
 def sections(cast: Cast, updated: Updated) -> list[Section]:
@@ -75,7 +75,10 @@ def from_the_kernel(cast: Cast, updated: Updated, with_conjugacy: bool = True) -
         blocks.append(say("Dividing by this,"))
     else:
         blocks.append(say("Dividing by its total makes this a distribution:"))
-    blocks.append(chain(cast.posterior, equals(found.density), where=where))
+    density = found.density
+    if member and size(found.constant) > size(member.density(cast.unknown)):
+        density = cast.scope.fill(member.density(cast.unknown), {})
+    blocks.append(chain(cast.posterior, equals(density), where=where))
     blocks += conclusion.caveats(cast, found)
     if with_conjugacy:
         return blocks + conclusion.named(cast, updated)

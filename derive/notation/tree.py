@@ -264,3 +264,8 @@ def varies_with(node: Node, index: str) -> bool:
     if isinstance(node, Over) and node.index == index:
         return False
     return any(varies_with(child, index) for child in children(node))
+
+
+def size(node: Node) -> int:
+    """The number of nodes."""
+    return sum(1 for _ in walk(node))
