@@ -11,6 +11,7 @@ from derive.homework.reading.words import (
     REASONS,
     RELATIONS,
 )
+from derive.notation import limits
 from derive.notation.lexer import Token
 from derive.notation.stream import BRACKETS, CLOSERS, outermost
 
@@ -18,6 +19,7 @@ SPACING = ("gap", "tab", "row")
 _STOPS = (",", ";", ".", ":", "?")
 _FAR = 400
 """How many tokens ahead a relation is looked for."""
+_MOST_CLAUSES = 500
 
 
 class Clause(NamedTuple):
@@ -131,6 +133,7 @@ class Row:
         lead = "" if self.current else self.clauses.pop().lead[-300:]
         self.clauses.append(Clause(f"{lead} {words}".strip(), []))
         self.is_related = False
+        limits.require(len(self.clauses), _MOST_CLAUSES, "formulas on one line")
 
     def read(self, unit: list[Token]) -> None:
         first = unit[0]

@@ -48,7 +48,8 @@ _STRUCTURE = re.compile(
       | \{{\s*\\(?P<switch>rm|it|sf|bf|cal)(?![A-Za-z])
       | \\(?P<command>{_COMMANDS})(?![A-Za-z])\*?(?:<[-+\d,.|]+>)?
       | (?P<clear>\{{(?=\s*(?:\\color\b|[=+]|\\(?:times|propto|sim)\b|\}})))
-      | (?P<gap>(?:\\[;:\ ]\s*){{3,}}|~{{2,}}) | (?P<tab>&(?:amp;)?) | (?<!\d)%.* | \\[>/] | (?P<other>\\.)
+      | (?P<gap>(?:\\[;:\ ]\s*){{3,}}|~{{2,}}) | (?P<tab>&(?:amp;)?)
+      | (?<!\d)%.* | \\[>/] | (?P<other>\\.)
     """,
     re.VERBOSE,
 )
