@@ -13,16 +13,21 @@ def derivative(function: Callable[[Real], Real], at: Real, order: int, rough: bo
     step = (abs(at) or 1) * mp.mpf(0.004 if rough else 10.0 ** (-mp.dps / (order + 6)))
     noise = mp.mpf(1e-13) if rough else mp.eps * 2**12
 
-    def difference(h: Real) -> Real:
+    def difference(h: Real) -> tuple[Real, Real]:
+        """The quotient, and how much of it may be rounding."""
         terms = [
             (-1) ** k * comb(order, k) * function(at + (order / 2 - k) * h)
             for k in range(order + 1)
         ]
-        total = mp.fsum(terms)
-        return total / h**order if abs(total) > noise * max(map(abs, terms)) else mp.zero
+        total, doubt = mp.fsum(terms), noise * max(map(abs, terms))
+        return total / h**order if abs(total) > doubt else mp.zero, doubt / h**order
 
-    fine, middle, coarse = (difference(step * scale) for scale in (1, 2, 4))
-    return (64 * fine - 20 * middle + coarse) / 45
+    slopes, doubts = zip(*(difference(step * scale) for scale in (1, 2, 4, 8)), strict=True)
+    best, other = ((64 * slopes[k] - 20 * slopes[k + 1] + slopes[k + 2]) / 45 for k in (0, 1))
+    is_lost = bool(best) and doubts[0] > (1e-7 if rough else 1e-14) * abs(best)
+    if is_lost or abs(best - other) > (1e-7 if rough else 1e-14) * abs(best):
+        raise Undefined("The derivative cannot be found closely enough.")
+    return best
 
 
 def limit(function: Callable[[Real], Real], at: Real) -> Real:

@@ -26,6 +26,7 @@ from derive.notation.tree import (
     Pow,
     map_children,
 )
+from derive.numerics.budget import check_budget
 from derive.numerics.calculus import derivative, limit
 from derive.numerics.functions import FUNCTIONS, power
 from derive.numerics.lookup import bind, lookup
@@ -49,6 +50,7 @@ def evaluate(node: Node, point: Point = _NO_NAMES) -> Real:
 
 def extended(node: Node, point: Point = _NO_NAMES) -> Real:
     """A real number or an infinity, as the end of a range may be."""
+    check_budget()
     return _Evaluation().value(node, point)
 
 
@@ -118,6 +120,7 @@ class _Evaluation:
 
     def _calculus(self, node: Node, point: Point) -> Real:
         def moved(body: Node, name: Name, value: Real) -> Real:
+            check_budget()
             return self.value(body, bind(point, name, value))
 
         match node:
@@ -185,7 +188,9 @@ class _Evaluation:
         self.terms += max(0, high - low + 1)
         if self.terms > _MOST_TERMS + 50 * data:
             raise Undefined("There are too many terms to work out.")
-        return ({**point, node.index: k} for k in range(int(low), int(high) + 1))
+        for k in range(int(low), int(high) + 1):
+            check_budget()
+            yield {**point, node.index: k}
 
     def _over(self, node: Over, point: Point) -> Real:
         low, high = self._ends(node, point)
@@ -242,4 +247,4 @@ def _integral(body: Node, name: Name, low: Real, high: Real, discrete: bool, poi
     from derive.numerics.integrand import Integrand
     from derive.numerics.quadrature import integrate
 
-    return integrate(Integrand(body, name, point), low, high, discrete)
+    return integrate(Integrand(body, name, point, discrete), low, high, discrete)

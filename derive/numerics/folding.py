@@ -16,6 +16,7 @@ from derive.notation.tree import (
     Node,
     Over,
     Pow,
+    children,
     map_children,
     walk,
 )
@@ -23,14 +24,14 @@ from derive.numerics.evaluate import extended
 from derive.numerics.floats import is_indicator
 from derive.numerics.nodes import Known, Pooled
 from derive.numerics.pooling import pool
-from derive.numerics.precise import Point, Undefined, mp
+from derive.numerics.precise import Point, Undefined, mp, whole
 
 
 class Folder:
     """Works out all that is free of the variable, and writes out sums and products over data."""
 
-    def __init__(self, variable: Name, point: Point) -> None:
-        self.variable, self.point = variable, point
+    def __init__(self, variable: Name, point: Point, discrete: bool) -> None:
+        self.variable, self.point, self.discrete = variable, point, discrete
 
     def fold(self, node: Node, indices: dict[str, int]) -> Node:
         if isinstance(node, Known) or node == self.variable:
@@ -45,6 +46,9 @@ class Folder:
         match node:
             case Call("bracket", (inner,)):
                 return self.fold(inner, indices)
+            case Call("floor", (inner,)):
+                folded = self.fold(inner, indices)
+                return folded if self._is_whole(folded) else Call("floor", (folded,))
             case Pooled():
                 return self._pooled(node, indices)
             case Over(_, _, _, low, high) if not (self._varies(low) or self._varies(high)):
@@ -61,6 +65,13 @@ class Folder:
             for part, count in node.parts():
                 parts[self.fold(part, indices)] += count
             return _combined(node.operation, parts)
+
+    def _is_whole(self, folded: Node) -> bool:
+        if isinstance(folded, Add | Mul | Neg):
+            return all(map(self._is_whole, children(folded)))
+        if isinstance(folded, Known):
+            return whole(folded.value) is not None
+        return self.discrete and folded == self.variable
 
     def _varies(self, node: Node) -> bool:
         return any(

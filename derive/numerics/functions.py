@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 
+from derive.numerics.budget import check_budget
 from derive.numerics.precise import Real, Undefined, floor, is_rounding, mp, whole
 
 _MOST_BITS = 20_000
@@ -53,6 +54,7 @@ def _continued_fraction(first: Real, terms: Iterator[tuple[Real, Real]]) -> Real
     value = upper = first or tiny
     lower = mp.zero
     for a, b in islice(terms, _MOST_TERMS):
+        check_budget()
         lower = 1 / (b + a * lower or tiny)
         upper = b + a / upper or tiny
         value *= upper * lower

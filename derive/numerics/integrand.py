@@ -23,7 +23,7 @@ from derive.numerics.evaluate import extended
 from derive.numerics.floats import Compiler, is_indicator
 from derive.numerics.folding import Folder
 from derive.numerics.lookup import bind
-from derive.numerics.nodes import Known
+from derive.numerics.nodes import Computed, Known
 from derive.numerics.pooling import Pool
 from derive.numerics.precise import Point, Real, Undefined, mp
 
@@ -40,9 +40,9 @@ class Line(NamedTuple):
 
 
 class Integrand:
-    def __init__(self, body: Node, variable: Name, point: Point) -> None:
-        self.variable, self.point = variable, point
-        self.tree = Folder(variable, point).fold(body, {})
+    def __init__(self, body: Node, variable: Name, point: Point, discrete: bool = False) -> None:
+        self.variable, self.point, self.discrete = variable, point, discrete
+        self.tree = Folder(variable, point, discrete).fold(body, {})
         self.fast = Compiler(self.value_of).logged(self.tree)
 
     def value_of(self, node: Node, x: Real) -> Real:
@@ -66,7 +66,7 @@ class Integrand:
             yield from part.landmarks if isinstance(part, Pool) else [part]
 
     def alike(self, body: Node) -> "Integrand":
-        return Integrand(body, self.variable, self.point)
+        return Integrand(body, self.variable, self.point, self.discrete)
 
     def narrowed(self, low: Real, high: Real) -> tuple[Real, Real]:
         """The part of a range that its indicators leave."""
@@ -81,6 +81,14 @@ class Integrand:
                         if relation == "=" or not is_upper:
                             low = max(low, line.root)
         return low, high
+
+    @cached_property
+    def may_hide_jumps(self) -> bool:
+        """Whether it may have jumps that `switches` does not find."""
+        return any(
+            isinstance(part, Computed) or (isinstance(part, Call) and part.function == "floor")
+            for part in walk(self.tree)
+        )
 
     @cached_property
     def hints(self) -> list[Real]:

@@ -28,7 +28,7 @@ class Measure:
     def __init__(
         self, weight: Node, variable: Name, support: Support, point: Point = _NO_NAMES
     ) -> None:
-        self._integrand = Integrand(weight, variable, point)
+        self._integrand = Integrand(weight, variable, point, support.discrete)
         self._discrete = support.discrete
         low, high = extended(support.low, point), extended(support.high, point)
         self._low, self._high = effective_range(self._integrand, low, high, support.discrete)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import TypeAlias
 
 from derive.numerics.axis import Curve
+from derive.numerics.budget import check_budget
 from derive.numerics.floats import Signed, signed
 from derive.numerics.precise import Divergent, Real, Undefined, mp
 
@@ -38,6 +40,7 @@ class Span:
     """The integral between two places of the axis."""
 
     def __init__(self, curve: Curve, low: Real, high: Real, precise: bool = False) -> None:
+        check_budget()
         self.curve, self.low, self.high, self.precise = curve, low, high, precise
         self.noise = mp.zero
         self._spot: tuple[float, Signed] | None = None
@@ -125,11 +128,17 @@ class Run(Span):
         self.precise = self.precise or max(-self.low, self.high) > 1e15
         if terms <= LONGEST_RUN:
             return *self._mean(tuple((k, 1) for k in range(terms)), mp.mpf(self.low), 1), mp.zero
-        try:
-            return self._compared(mp.mpf(self.low + self.high) / 2, mp.mpf(terms) / 2, terms)
-        except Undefined:
-            # A term such as (-1)^k has no value between whole numbers.
-            return mp.zero, mp.zero, mp.inf
+        # A term such as (-1)^k has no value between whole numbers.
+        with suppress(Undefined):
+            if not (self.curve.integrand.may_hide_jumps and self._jumps()):
+                return self._compared(mp.mpf(self.low + self.high) / 2, mp.mpf(terms) / 2, terms)
+        return mp.zero, mp.zero, mp.inf
+
+    def _jumps(self) -> bool:
+        """Whether the terms differ from the values just beside them, which a rule would use."""
+        middle = (self.low + self.high) // 2
+        pairs = ((self._exact(k), self._exact(k - mp.mpf(1e-9))) for k in range(middle, middle + 6))
+        return any(abs(term - beside) > 1e-6 * abs(term) for term, beside in pairs)
 
     def _fast(self, place: float) -> Signed:
         try:

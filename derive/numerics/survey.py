@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from derive.notation.tree import Node
 from derive.numerics.axis import Axis, Curve
+from derive.numerics.budget import check_budget
 from derive.numerics.integrand import Integrand
 from derive.numerics.precise import Real, Undefined, mp
 
@@ -94,6 +95,7 @@ class Survey:
 
     def height(self, t: float) -> float:
         if t not in self.heights:
+            check_budget()
             curve = self.curve
             self.heights[t] = mp.log(abs(curve.exact(t))) if self._precise else curve.fast(t)[1]
         return self.heights[t]
