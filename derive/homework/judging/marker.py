@@ -1,15 +1,86 @@
 """Goes through the work, claim by claim."""
 
-from derive.homework.claims import Vocabulary
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from derive.errors import DeriveError
+from derive.homework.claims import Claim, Move
+from derive.homework.judging import cues
+from derive.homework.judging.chains import Chain, Link
+from derive.homework.judging.defining import equations_beside
+from derive.homework.judging.letters import Letters, vocabulary_of
+from derive.homework.judging.moves import Judge
+from derive.homework.judging.stated import stated_model
+from derive.homework.judging.stepping import Finding
 from derive.homework.reading import read_work
+from derive.homework.reading.writing import WORDS
 from derive.homework.verdicts import Marking, Status, Verdict
 from derive.model.model import Model
+from derive.numerics.budget import budget
+
+_SECONDS_A_LINE = 4.0
+_SECONDS_A_WORK = 30.0
 
 
 def mark(text: str, model: Model | None, kind: str | None = None) -> Marking:
-    verdicts = (
-        Verdict(Status.UNCHECKED, claim.left, move.relation, move.right, "It has no check.")
-        for claim in read_work(text, Vocabulary(), kind)
-        for move in claim.moves
-    )
-    return Marking(tuple(verdicts), model)
+    claims, notes = read_work(text, vocabulary_of(model), kind), []
+    if model is None and (stated := stated_model(claims)):
+        model = stated[0]
+        notes.append(f"The model is the one that the work states: {stated[1]}.")
+        claims = read_work(text, vocabulary_of(model), kind)
+    letters = Letters(model, claims)
+    if letters.aliases:
+        claims = read_work(text, letters.vocabulary(), kind)
+    verdicts = _Marker(Judge(letters)).verdicts(claims)
+    return Marking(verdicts, model, tuple(dict.fromkeys([*notes, *letters.notes])))
+
+
+class _Marker:
+    def __init__(self, judge: Judge) -> None:
+        self.judge = judge
+        self.deadline = time.process_time() + _SECONDS_A_WORK
+        self.latest = self.displayed = Chain(None, ())
+
+    def verdicts(self, claims: Sequence[Claim]) -> tuple[Verdict, ...]:
+        found: list[Verdict] = []
+        for place, claim in enumerate(claims):
+            if not cues.asks(claim):
+                self.judge.definer.look_ahead(claim, claims[place + 1 : place + 20])
+                for equation in equations_beside(claim):
+                    self.judge.suppose(equation)
+                found += self._marked(claim)
+        return tuple(found)
+
+    def _marked(self, claim: Claim) -> list[Verdict]:
+        chain = self._chain(claim)
+        found = []
+        for move in claim.moves:
+            if move.right.trouble != WORDS and (finding := self._finding(claim, chain, move)):
+                status, *rest = finding
+                found.append(Verdict(status, chain.left, move.relation, move.right, *rest))
+        with suppress(DeriveError):
+            self.judge.conclude(chain)
+        return found
+
+    def _chain(self, claim: Claim) -> Chain:
+        """A formula in the prose between two displays does not break their chain."""
+        if claim.left is None:
+            return self.latest if claim.is_inline else self.displayed
+        self.latest = self.judge.open(claim)
+        if not claim.is_inline or self.displayed.left is None or not cues.is_aside(claim):
+            self.displayed = self.latest
+        return self.latest
+
+    def _finding(self, claim: Claim, chain: Chain, move: Move) -> Finding | None:
+        length = len(chain.links)
+        try:
+            with budget(min(_SECONDS_A_LINE, self.deadline - time.process_time())):
+                return self.judge.move(claim, chain, move)
+        except DeriveError as error:
+            reason = error.message
+        except RecursionError:
+            reason = "It is nested too deeply."
+        if len(chain.links) == length:
+            chain.links.append(Link((), "propto" if move.relation == "propto" else "="))
+        return Finding(Status.UNCHECKED, reason)

@@ -1,0 +1,140 @@
+"""The lines with a `~`: statements of the model, and conclusions."""
+
+import re
+from contextlib import suppress
+
+from derive.homework.claims import Claim, Move
+from derive.homework.judging.chains import Chain, Link
+from derive.homework.judging.conclusions import has_bare_law, of_statistic, with_densities
+from derive.homework.judging.generic import unknown_functions
+from derive.homework.judging.letters import letter_of
+from derive.homework.judging.quantities import resolved
+from derive.homework.judging.statements import Statements
+from derive.homework.judging.stepping import Finding, Step, Stepper, is_law
+from derive.homework.verdicts import Status
+from derive.model.model import Variable
+from derive.notation.tree import Law, Name, Node, Quantity, Sample, names
+from derive.numerics.precise import Undefined
+from derive.verify.sampling import holds_data
+
+_ANY = Name("value")
+
+
+class Distributions:
+    def __init__(self, stepper: Stepper, statements: Statements) -> None:
+        self.stepper, self.statements = stepper, statements
+        self.glossary, self.letters = stepper.glossary, stepper.letters
+        self.posterior: Law | None = None
+        """The last law that the work gave it."""
+
+    def judge(self, claim: Claim, chain: Chain, move: Move, step: Step) -> Finding | None:
+        head = chain.subject or chain.head
+        variable = self.statements.restated(head) if len(chain.links) == 1 else None
+        subject = head.of[0] if isinstance(head, Quantity) and len(head.of) == 1 else None
+        try:
+            if not move.right.readings:
+                raise Undefined(move.right.trouble)
+            of_unknown = subject is None or subject in self.letters.unknowns
+            laws = resolved(move.right.readings, self.glossary, claim.before, of_unknown)
+        except Undefined:
+            if variable:
+                return None
+            raise
+        step = step._replace(readings=laws)
+        if variable:
+            return self._restated(claim, chain, variable, step)
+        if isinstance(head, Quantity) and self.letters.model and subject and not isinstance(subject, Name | Sample):
+            return self._of_function(chain, head, step)
+        is_posterior = isinstance(head, Quantity) and subject in self.letters.unknowns
+        if is_posterior and self._only_names(laws[0]):
+            return None
+        finding = self._held(claim, chain, subject, step)
+        if is_posterior and chain.last and is_law(chain.last):
+            self.posterior = chain.last.arguments[0]
+        if isinstance(head, Quantity) and isinstance(subject, Name) and has_bare_law(laws[0]):
+            if subject.name not in self.letters.known and not self.letters.new_observation(subject.name):
+                is_pinned = finding and finding.status == Status.RIGHT and is_law(chain.last)
+                self.glossary.laws[subject, head.given] = [chain.last.arguments[0]] if is_pinned else laws
+                chain.subject = None
+        return finding
+
+    def _only_names(self, law: Node) -> bool:
+        """After a conclusion, `theta | x ~ Beta(a, b)` gives its parameters names."""
+        known = self.posterior
+        if not (isinstance(law, Law) and known and known.family == law.family):
+            return False
+        if any(not letter_of(part) or self.letters.is_known(names(part)[0].name) for part in law.arguments):
+            return False
+        self.statements.match(law, known)
+        return True
+
+    def _restated(self, claim: Claim, chain: Chain, variable: Variable, step: Step) -> Finding | None:
+        model, law = self.letters.model, step.readings[0]
+        assert model
+        if variable in model.unknowns:
+            is_posterior = re.search(r"posterior(?!.*\bprior)", claim.before) and not re.search(r"\bprior", claim.before + claim.after)
+            if is_posterior or holds_data(model, law):
+                data = tuple(each.whole for each in model.observed)
+                chain.links = [Link([Quantity("f", (variable.name,), data)])]
+                return self._held(claim, chain, variable.name, step)
+        if not self.statements.restate(variable, step.readings) and variable in model.observed:
+            chain.links = [Link([Quantity("f", (variable.name,))])]
+            if not set(self.letters.unknowns) & set(names(law)):
+                finding = self._held(claim, chain, variable.name, step)
+                is_meant = re.search("marginal|predictive", claim.before)
+                if finding and (is_meant or finding.status == Status.RIGHT):
+                    return finding
+            self.glossary.laws[Name(f"another {variable.name.name}"), ()] = list(step.readings)
+        chain.links = [Link([with_densities(each, variable.name) for each in step.readings])]
+        return None
+
+    def _held(self, claim: Claim, chain: Chain, subject: Node | None, step: Step) -> Finding | None:
+        """Two densities that are proportional, and zero in the same places, are the same."""
+        at = subject if isinstance(subject, Name) else next(iter(self.letters.unknowns), _ANY)
+        if chain.head and has_bare_law(chain.head):
+            chain.links[0] = Link([with_densities(law, at) for law in chain.links[0].readings])
+            chain.subject = Quantity("f", (at,))
+        before = chain.last
+        readings = [with_densities(law, at) for law in step.readings]
+        is_foreign = at.name not in self.letters.known and not self.letters.new_observation(at.name)
+        if before and is_foreign and (unknown_functions(before) or self._is_new_law(chain)):
+            chain.links.append(Link(readings, "propto"))
+            return None
+        is_cut = re.search("truncat|restrict", f"{claim.before} {claim.after}")
+        step = step._replace(readings=readings, relation="propto", is_cut=bool(is_cut))
+        finding, link = self.stepper.judge(chain, step)
+        chain.links.append(link._replace(relation="=" if len(chain.links) == 1 and is_law(readings[0]) else "propto"))
+        if (evidence := finding.evidence) and is_law(evidence.written):
+            finding = finding._replace(evidence=evidence._replace(written=evidence.written.arguments[0]))
+        return finding
+
+    def _is_new_law(self, chain: Chain) -> bool:
+        """With no model, a second law for a variable starts another problem."""
+        return len(chain.links) == 1 and bool(chain.last and is_law(chain.last)) and not has_bare_law(chain.left.readings[0])
+
+    def _of_function(self, chain: Chain, head: Quantity, step: Step) -> Finding | None:
+        model, unknowns = self.letters.model, tuple(self.letters.unknowns)
+        assert model
+        if not head.given and set(unknowns) & {*names(step.readings[0]), *names(head.of[0])}:
+            head = Quantity("f", head.of, unknowns if holds_data(model, head.of[0]) else ())
+        accounts = self.stepper.accounts
+        first = of_statistic(head, step.readings, step.where, accounts.truth)
+        if first and first.status == Status.WRONG:
+            for world, mistake in accounts.others(step.readings[0]):
+                with suppress(Undefined):
+                    other = of_statistic(head, step.readings, step.where, world)
+                    if other and other.status == Status.RIGHT:
+                        first = Finding(Status.FOLLOWS, follows=mistake) if mistake else other
+                        break
+        if first:
+            fault = step.line if first.status == Status.WRONG else first.follows
+            chain.links.append(Link([with_densities(r, head.of[0]) for r in step.readings], "=", fault))
+        return first
+
+    def of_density(self, chain: Chain, step: Step) -> Finding | None:
+        """The first formula for a statistic's density is a claim about its law."""
+        head, meaning = chain.head, self.stepper.accounts.truth.meaning
+        if self.letters.model and isinstance(head, Quantity) and head.head == "f" and step.relation == "=":
+            if len(head.of) == 1 and meaning.lacks_law(head.of[0]):
+                return self._of_function(chain, head, step)
+        return None

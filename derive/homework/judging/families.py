@@ -1,0 +1,58 @@
+"""The members of a family that a law in the work may mean."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.errors import DeriveError
+from derive.families.member import Member
+from derive.families.registry import plain_spelling
+from derive.families.wrappers import Mixture, Rows, Source, Truncated
+from derive.model.members import readings
+from derive.notation.tree import Law, Node
+from derive.numerics.precise import Undefined
+
+_SPELLINGS = {"b": ("Beta", "Binomial"), "g": ("Gamma", "Geometric"), "p": ("Poisson",)}
+_SPELLINGS |= {"e": ("Exponential",), "gammainv": ("InverseGamma",), "invgam": ("InverseGamma",)}
+
+
+def laws_meant(law: Law, model_source: Source | None = None) -> list[Node]:
+    """With keywords settled: as the model has this family, and otherwise every usual way."""
+    if law.family == "Point":
+        return [law]
+    found: list[Member] = []
+    trouble = ""
+    for family in _SPELLINGS.get(plain_spelling(law.family), (law.family,)):
+        try:
+            found += _members(Law(family, law.arguments, law.keywords), model_source)
+        except DeriveError as error:
+            trouble = error.message
+    if not found:
+        raise Undefined(trouble)
+    return list(dict.fromkeys(member.law for member in found))
+
+
+def _members(law: Law, model_source: Source | None) -> list[Member]:
+    members = readings(law, None)
+    family = members[0].family
+    if len(family.forms) > 1 and not family.needs_keywords:
+        members = members[:1]
+    for own in members_of(model_source):
+        if own.family is family and len(family.forms) > 1:
+            settled = [member for member in members if member.form is own.form]
+            if not settled and not any(law.keywords):
+                with suppress(ValueError):
+                    pairs = zip(own.form.parameters, law.arguments, strict=True)
+                    return [*members, Member(family, own.form, dict(pairs))]
+            return settled or members
+    return members
+
+
+def members_of(source: Source | None) -> Iterator[Member]:
+    match source:
+        case Member():
+            yield source
+        case Truncated(whole):
+            yield from members_of(whole)
+        case Mixture(_, parts) | Rows(_, _, parts):
+            for part in parts:
+                yield from members_of(part)

@@ -1,0 +1,45 @@
+"""What a name that the work never defines may stand for."""
+
+import re
+from collections.abc import Iterator
+
+from derive.homework.judging.glossary import CONSTANT
+from derive.homework.judging.letters import Letters
+from derive.notation.build import call, sub
+from derive.notation.tree import ONE, TWO, Div, Name, Node, Over, Pow, names, walk
+
+CONVENTIONAL = ("S", "s", "T", "t", "S_n", "s_n")
+"""These have so few usual meanings that a line which fails in all of them is wrong."""
+
+
+def is_constant_letter(name: Name) -> bool:
+    return bool(re.fullmatch(r"[cCkKZ](?:_\d|'+)?", name.name))
+
+
+def fresh_names(tree: Node, letters: Letters) -> set[Name]:
+    """Those that the model lacks, other than the size of a sample."""
+    sizes = {part.high for part in walk(tree) if isinstance(part, Over)}
+    found = (name for name in names(tree) if name not in sizes and name.name not in letters.known)
+    return {Name(name.name) for name in found if not letters.new_observation(name.name)}
+
+
+def meanings(name: Name, before: Node, letters: Letters) -> Iterator[Node]:
+    if is_constant_letter(name):
+        yield CONSTANT
+    samples = [(v.name, v.size) for v in letters.data.values() if v.size]
+    if not letters.model:
+        samples = [(Name(n.name, "i"), Name("n")) for n in names(before) if n.index][:1]
+    for x, size in samples:
+
+        def over(operation: str, body: Node, x: Name = x, size: Node = size) -> Node:
+            return Over(operation, body, x.index, ONE, size)
+
+        yield over("sum", x)
+        if name.name in CONVENTIONAL or name.name.upper().startswith("SS"):
+            centres = [over("mean", x), *(c for c in letters.constants.values() if "mu" in c.name)]
+            squares = [over("sum", Pow(sub(x, centre), TWO)) for centre in centres[:2]]
+            for total in (*squares, over("sum", Pow(x, TWO))):
+                spreads = (Div(total, sub(size, ONE)), Div(total, size), total)
+                yield from (total, *(call("sqrt", spread) for spread in spreads))
+            yield over("sum", call("log", x))
+        yield from (size, sub(size, over("sum", x)), over("max", x), over("min", x))

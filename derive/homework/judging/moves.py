@@ -1,0 +1,245 @@
+"""Decides what each move is (a definition, a statement or a claim) and has it judged."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from derive.homework.claims import Claim, Move
+from derive.homework.judging import cues
+from derive.homework.judging.accounts import Accounts
+from derive.homework.judging.chains import Chain, Link
+from derive.homework.judging.conclusions import has_bare_law
+from derive.homework.judging.defining import Definer, is_number
+from derive.homework.judging.distributions import Distributions
+from derive.homework.judging.generic import is_symbolic, unknown_functions
+from derive.homework.judging.glossary import CONSTANT, Glossary, isolated
+from derive.homework.judging.guesses import fresh_names
+from derive.homework.judging.letters import Letters, letter_of
+from derive.homework.judging.orders import ordered
+from derive.homework.judging.quantities import resolved
+from derive.homework.judging.rounding import is_decimal
+from derive.homework.judging.statements import Statements
+from derive.homework.judging.stepping import Finding, Step, Stepper
+from derive.homework.verdicts import Status
+from derive.notation.tree import (
+    At,
+    Compare,
+    Integral,
+    Name,
+    Node,
+    Over,
+    Quantity,
+    Word,
+    names,
+    walk,
+)
+from derive.numerics.precise import Undefined
+
+_EQUALITIES = ("=", ":=", "approx")
+
+
+class Judge:
+    def __init__(self, letters: Letters) -> None:
+        self.letters, self.glossary = letters, Glossary(letters)
+        self.accounts, self.definer = Accounts(letters.model), Definer(self.glossary)
+        self.stepper = Stepper(self.glossary, self.accounts)
+        self.statements = Statements(self.glossary, self.accounts)
+        self.distributions = Distributions(self.stepper, self.statements)
+
+    def open(self, claim: Claim) -> Chain:
+        assert claim.left
+        written, readings = claim.left.readings, []
+        if (named := cues.named_before(claim)) and self.letters.model and self.definer.target(claim):
+            written = (Word(named),) if letter_of(written[0]) else written
+        with suppress(Undefined):
+            readings = resolved(written, self.glossary, claim.before)
+        if written and written[0] in self.glossary.constants and not cues.defines(claim):
+            readings = [self.glossary.constants[written[0]]]
+        chain = Chain(claim.left, readings)
+        if not self.letters.model and written and isinstance(written[0], Quantity):
+            with suppress(Undefined):
+                chain.subject = resolved(written, Glossary(self.letters))[0]
+        return chain
+
+    def suppose(self, equation: Claim) -> None:
+        """A side condition such as `n = 1`."""
+        assert equation.left
+        with suppress(Undefined):
+            left, right = (
+                resolved(side.readings, self.glossary)[0]
+                for side in (equation.left, equation.moves[0].right)
+            )
+            if pair := self.statements.valued(left, right):
+                self.accounts.state(*pair, is_supposed=True)
+
+    def move(self, claim: Claim, chain: Chain, move: Move) -> Finding | None:
+        relation, right = move
+        is_first = claim.left is not None and move is claim.moves[0]
+        if relation == "~" or any(map(has_bare_law, right.readings[:1])):
+            return self.distributions.judge(claim, chain, move, self._step(claim, move, ()))
+        if relation not in (*_EQUALITIES, "propto"):
+            return ordered(claim, chain, move, self.stepper)
+        if not right.readings:
+            if is_first and self._is_gloss(chain):
+                return None
+            raise Undefined(right.trouble)
+        readings = resolved(right.readings, self.glossary, claim.before)
+        step = self._step(claim, move, readings)
+        if relation != "propto" and self._states(claim, chain, readings, is_first):
+            chain.links = [Link(readings)]
+            return None
+        if is_first and (finding := self.distributions.of_density(chain, step)):
+            return finding
+        return self._claimed(claim, chain, step)
+
+    def _step(self, claim: Claim, move: Move, readings: Sequence[Node]) -> Step:
+        where = []
+        for condition in claim.where:
+            if isinstance(condition, Compare) and not {"=", "!="} & {*condition.relations}:
+                with suppress(Undefined):
+                    where.append(resolved((condition,), self.glossary)[0])
+        relation = move.relation if move.relation in ("propto", "approx") else "="
+        return Step(readings, relation, move.right.line, tuple(where), move is claim.moves[-1])
+
+    def _is_gloss(self, chain: Chain) -> bool:
+        """`x = 3, 0, 1` and `x_i = the number of calls` say what the data are."""
+        left = chain.left.readings[:1] if chain.left else ()
+        return any(self.letters.spelt(letter_of(name)) in self.letters.data for name in left)
+
+    def _states(self, claim: Claim, chain: Chain, readings: Sequence[Node], is_first: bool) -> bool:
+        """Whether an equation defines a name or gives a value. If so, it takes effect."""
+        value, head, last = readings[0], chain.head, chain.last
+        left = claim.left.readings[0] if is_first and claim.left and claim.left.readings else None
+        if left and (name := self.definer.target(claim)) and (self.letters.model or not is_number(value)):
+            is_named = cues.named_before(claim) and isinstance(head, Quantity)
+            self.definer.define(claim, name, value)
+            return not is_named
+        if left and (claim.moves[0].relation == ":=" or head == CONSTANT):
+            if isinstance(head, Name) and head.name not in self.letters.known:
+                self.glossary.define(head, value)
+            return not unknown_functions(head or left) or not self.letters.model or head is None
+        if left and isinstance(head, Name) and head.name.startswith("hat("):
+            self.glossary.define(head, value)
+            return True
+        if isinstance(left, Word) and head is None:
+            return True
+        if last and self._names_it(last, value):
+            return True
+        if head and is_number(value) and not (last and is_number(last)):
+            is_one = isinstance(head, Name) and head.index and not self.statements.is_fixed(head)
+            return bool(is_one) or self.statements.is_value(claim, head, value)
+        return False
+
+    def _names_it(self, last: Node, value: Node) -> bool:
+        """In `sum(x) = t` and `sigma^2 = 1 / tau`, the new name is on the right."""
+        fresh = fresh_names(value, self.letters) - fresh_names(last, self.letters)
+        once = [part for part in walk(value) if isinstance(part, Name)]
+        if len(fresh) != 1 or len(once) != 1 or not (letter_of(value) or isinstance(last, Name)):
+            return False
+        if not self.letters.model and not isinstance(last, Over):
+            return False
+        if found := isolated(value, once[0], last):
+            self.glossary.define(once[0], found)
+        return bool(found)
+
+    def _claimed(self, claim: Claim, chain: Chain, step: Step) -> Finding | None:
+        after, before = step.readings[0], chain.last
+        is_equation = step.relation != "propto"
+        if is_equation and (solved := self._at_root(claim, chain, step)):
+            return solved
+        is_plain = len(chain.links) == 1 and before and not any(map(_is_defined, walk(before)))
+        finding, link = self.stepper.judge(chain, step)
+        if finding.status in (Status.WRONG, Status.UNCHECKED) and before:
+            is_condition = is_plain and (self._is_variable(chain) or cues.supposes(claim))
+            is_chance = isinstance(before, Quantity) and before.head == "Pr" and cues.supposes(claim)
+            if is_equation and (self.statements.is_equation(claim, chain, after) or is_condition or is_chance):
+                chain.links = [Link(step.readings)]
+                return None
+            if not self.letters.model and self._opens(chain, before, after):
+                chain.links.append(link._replace(fault=chain.links[-1].fault))
+                return None
+            finding = self._softened(finding, before, step)
+            if finding.status != Status.WRONG:
+                link = link._replace(fault=chain.links[-1].fault)
+        if finding.status == Status.WRONG and chain.head and (pair := self.statements.valued(chain.head, after)):
+            self.accounts.believe_value(*pair, step.line)
+        chain.links.append(link)
+        return finding
+
+    def _is_variable(self, chain: Chain) -> bool:
+        """Whether the left side is a name such as p, so that an equation is a condition on it."""
+        left = chain.left.readings[0] if chain.left and chain.left.readings else None
+        if left is None or not letter_of(left) or self.statements.is_fixed(chain.head or left):
+            return False
+        return all(self.letters.is_known(n.name) or n in names(chain.head or left) for n in names(left))
+
+    def _at_root(self, claim: Claim, chain: Chain, step: Step) -> Finding | None:
+        """While an equation is being solved, the next need hold only at its solution."""
+        root, variable, head = self.glossary.root, self.statements.solved_for, chain.head
+        if root is None or variable is None or head is None:
+            return None
+        if len(chain.links) > 1 or unknown_functions(head) or cues.supposes(claim):
+            return None
+        if variable not in (*names(head), *names(step.readings[0])):
+            return None
+        solved = Chain(chain.left, [At(head, variable, root)])
+        readings = [At(tree, variable, root) for tree in step.readings]
+        finding, link = self.stepper.judge(solved, step._replace(readings=readings))
+        chain.links = [*solved.links, link] if head == variable else [Link(step.readings)]
+        if finding.status == Status.WRONG:
+            self.statements.solve(head, step.readings[0], variable)
+        if head == variable and finding.status != Status.UNCHECKED:
+            self.statements.solved_for = None
+        return finding
+
+    def _opens(self, chain: Chain, before: Node, after: Node) -> bool:
+        """With no model, a formula for an unknown function is not a claim."""
+        old, new = unknown_functions(before), unknown_functions(after)
+        if old != new:
+            return not (is_symbolic(before) and is_symbolic(after) and len({*names(before), *names(after)}) == 2)
+        subject = chain.subject
+        if len(chain.links) > 1 or not isinstance(subject, Quantity):
+            return False
+        is_derived = subject.head != "f" or (subject.given and letter_of(subject.of[0]) not in "xyk")
+        return not is_derived or subject.head in ("L", "l")
+
+    def _softened(self, finding: Finding, before: Node, step: Step) -> Finding:
+        """What fails only for want of something that the work leaves unsaid is not wrong."""
+        after = step.readings[0]
+        if finding.status != Status.WRONG:
+            return finding
+        has_decimals = any(map(is_decimal, walk(after)))
+        if step.relation == "approx" and not has_decimals and names(after):
+            return Finding(Status.UNCHECKED, "It does not say how close the two sides should be.")
+        lacks_values = not self.accounts.values and not (self.letters.model and self.letters.model.values)
+        if lacks_values and is_number(after) and has_decimals and not is_number(before):
+            if names(before) and not any(isinstance(p, Integral) for p in walk(before)) and not self.letters.model:
+                return Finding(Status.UNCHECKED, "The work does not give the values that it puts in.")
+        return finding
+
+    def conclude(self, chain: Chain) -> None:
+        """Later lines build on what this chain ends with."""
+        head, last, glossary = chain.head, chain.last, self.glossary
+        if len(chain.links) < 2 or head is None or last is None:
+            return
+        self.accounts.believe(chain)
+        left = chain.left.readings[0] if chain.left and chain.left.readings else None
+        formulas = [link for link in chain.links[1:] if link.readings and not unknown_functions(link.readings[0])]
+        if isinstance(head, Quantity) and head.head not in ("L", "l"):
+            self.statements.solved_for = None
+        if not formulas:
+            return
+        symbolic = [link for link in formulas if names(link.readings[0])]
+        link = (symbolic or formulas[:1])[-1] if not chain.links[-1].fault else formulas[-1]
+        formula = link.readings[0]
+        if left and letter_of(left).startswith("hat(") and chain.is_exact and self.letters.model:
+            name = self.letters.squared(names(left)[0].name) or Name(self.letters.spelt(letter_of(left)))
+            glossary.estimators.setdefault(name.name, []).append(formula)
+        if isinstance(head, Quantity) and head.head in ("E", "MLE", "mode") and self.letters.model:
+            if chain.is_exact and not link.fault and symbolic:
+                glossary.formulas[head] = formula
+        if chain.subject:
+            glossary.opened[chain.subject] = formula if chain.is_exact else glossary.loosely(formula)
+
+
+def _is_defined(part: Node) -> bool:
+    return isinstance(part, Quantity | Integral)
