@@ -31,6 +31,8 @@ class Evidence(NamedTuple):
     """The two values there; for `propto`, the ratio of the sides at two values of `moving`."""
     moving: tuple[str, ...] = ()
     """The names in which `propto` is meant."""
+    in_logs: bool = False
+    """Whether it is the sides' exponentials that should be proportional."""
 
 
 class Verdict(NamedTuple):

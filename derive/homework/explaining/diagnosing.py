@@ -26,6 +26,9 @@ def diagnose(verdict: Verdict, model: Model | None) -> Diagnosis | None:
     evidence = verdict.evidence
     if not (evidence and evidence.points and verdict.relation in ("=", "propto", "approx", "~")):
         return None
+    # The probes move one variable. A statistic's law, or a kernel in two, needs more than that.
+    if len(evidence.moving) > 1 or (verdict.relation == "~" and not evidence.moving):
+        return None
     if not all(map(_is_small, (evidence.written, evidence.reference))):
         return None
     dispute = Dispute(verdict, evidence, model)
@@ -50,8 +53,8 @@ def _finders(dispute: Dispute) -> tuple[Finder, ...]:
         laws.another_convention,
         kernels.dropped_factor,
         edits.wrong_limits,
-        edits.simply_off,
         kernels.wrong_powers,
+        edits.simply_off,
         edits.wrong_part,
         kernels.wrong_constant,
         kernels.wrong_kernel,

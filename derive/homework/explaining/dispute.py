@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
+from derive.homework.judging.worlds import World
 from derive.homework.verdicts import Evidence, Verdict
 from derive.model.model import Model
-from derive.model.values import Values
 from derive.notation.build import call
 from derive.notation.tree import (
     Cases,
@@ -23,10 +23,8 @@ from derive.numerics.evaluate import evaluate, extended
 from derive.numerics.floats import is_indicator
 from derive.numerics.precise import Point, Real, Undefined, mp, real
 from derive.verify.comparing import agree
-from derive.verify.meaning import Meaning
 from derive.verify.sources import remembered
 
-_NO_MODEL = Model((), (), {}, (), Values())
 _MOST_POINTS = 4
 _NUDGES = (0.93, 1.06)
 
@@ -39,17 +37,16 @@ class Dispute:
         self.model, self.left, self.evidence = model, verdict.left, evidence
         self.written, self.reference = evidence.written, evidence.reference
         self.is_proportional = verdict.relation in ("propto", "~") or bool(evidence.moving)
-        self._meaning = Meaning(model or _NO_MODEL)
+        self._world = World(model, {})
 
     @cached_property
     def variable(self) -> Name | None:
         """What the line is a function of: the unknown, or the subject of a density."""
         left = self.left.readings[0] if self.left and self.left.readings else None
         found: list[Node] = [Name(name) for name in self.evidence.moving]
-        if isinstance(self.written, Law) and isinstance(self.reference, Quantity):
-            found += self.reference.of
-        found += [unknown.name for unknown in self.model.unknowns] if self.model else []
-        found += left.of if isinstance(left, Quantity) else ()
+        if not found:
+            found += [unknown.name for unknown in self.model.unknowns] if self.model else []
+            found += left.of if isinstance(left, Quantity) else ()
         known = self.evidence.points[0]
         return next((n for n in found if isinstance(n, Name) and n.name in known), None)
 
@@ -60,7 +57,7 @@ class Dispute:
     def mends(self, candidate: Node, up_to_a_constant: bool = False) -> bool:
         """Whether the line would be right with this in place of what is written."""
         try:
-            plain = self._plain(candidate)
+            plain = self._side(candidate)
             if self.is_proportional or up_to_a_constant:
                 return bool(self._moved) and all(_in_ratio(plain, p) for p in self._moved)
             pairs = (pair for probe in self._probes for pair in probe)
@@ -72,6 +69,16 @@ class Dispute:
         """Whether the probes see the mistake. If not, they cannot vouch for a mend either."""
         probes = self._moved if self.is_proportional else self._probes
         return bool(probes) and not self.mends(self.written)
+
+    def changes(self) -> Iterator[tuple[Point, Point, Real, Real]]:
+        """Two points between which the line and its reference change by different factors."""
+        written = self._side(self.written)
+        for (start, before), *others in self._moved:
+            own = evaluate(written, start)
+            for end, after in others if own and before else ():
+                found, expected = evaluate(written, end) / own, after / before
+                if not agree(found, expected):
+                    yield start, end, found, expected
 
     def same(self, first: Node, second: Node) -> bool:
         """Whether two expressions agree at every point."""
@@ -88,13 +95,14 @@ class Dispute:
     def _plain(self, node: Node) -> Node:
         if isinstance(node, Law) and self.variable:
             node = call("pdf", node, self.variable)
-        if any(isinstance(part, Quantity | Law) for part in walk(node)):
-            node = self._meaning.plain(node)
-        return _with_integrals_remembered(node)
+        return _with_integrals_remembered(self._world.plain(node))
+
+    def _side(self, node: Node) -> Node:
+        return call("exp", self._plain(node)) if self.evidence.in_logs else self._plain(node)
 
     @cached_property
     def _probes(self) -> list[Probe]:
-        reference = self._plain(self.reference)
+        reference = self._side(self.reference)
         probes = []
         for point in self.points:
             probe = [(point, evaluate(reference, point))]

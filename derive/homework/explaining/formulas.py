@@ -4,6 +4,7 @@ from functools import cached_property
 from itertools import filterfalse, pairwise
 
 from derive.algebra.bounds import intersection, solved
+from derive.algebra.cancel import cancelled
 from derive.algebra.collect import collect
 from derive.algebra.order import Role
 from derive.algebra.scope import Scope
@@ -62,10 +63,12 @@ class Formulas:
         """The model's own formula for the line, or the expression before in a shorter form."""
         dispute, right = self.dispute, self.reference
         if right == dispute.reference:
-            right = self.scope.tidied(right)
+            right = cancelled(right, self.scope)
+            if len(list(walk(right))) >= len(list(walk(dispute.reference))):
+                return None
         elif dispute.is_proportional and dispute.variable:
             right = collect(right, dispute.variable, self.scope).kernel.tree(self.scope)
-        return right if right != dispute.reference and dispute.mends(right) else None
+        return right if dispute.mends(right) else None
 
     def closed(self, node: Node) -> Node:
         if isinstance(node, Quantity):

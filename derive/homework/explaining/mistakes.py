@@ -3,15 +3,12 @@
 from functools import cached_property
 from typing import Any
 
+from derive.homework.explaining.counterexamples import counterexample
 from derive.homework.explaining.diagnosis import Diagnosis, Kind
 from derive.homework.explaining.letters import Letters
-from derive.homework.verdicts import Evidence, Verdict
+from derive.homework.verdicts import Verdict
 from derive.model.model import Model
-from derive.notation.tree import Quantity, names, walk
-from derive.numerics.precise import Point, Real, mp, real
-
-_MOST_SHOWN = 8
-"""Of one sample's observations."""
+from derive.notation.tree import Quantity
 
 
 class Mistake:
@@ -47,21 +44,7 @@ class Mistake:
 
     @property
     def counterexample(self) -> str | None:
-        evidence = self._verdict.evidence
-        if evidence is None:
-            return None
-        found, expected = _apart(evidence.found, evidence.expected)
-        point = evidence.points[0] if evidence.points else {}
-        shown = self._assignments(point, _needed(evidence, point))
-        if not evidence.moving:
-            return (
-                f"{f'At {shown}, this' if shown else 'This'} is {found}, and should be {expected}."
-            )
-        moving = ", ".join(map(self._letters.name, evidence.moving))
-        return (
-            f"At {shown}, the ratio of the two sides is {found}. "
-            f"At another {moving} it is {expected}."
-        )
+        return counterexample(self._verdict, self._model, self._letters)
 
     def data(self, hint: bool = False) -> dict[str, Any]:
         answers = ("diagnosis", "corrected", "counterexample")
@@ -85,30 +68,3 @@ class Mistake:
         if left and left.readings and evidence and isinstance(evidence.reference, Quantity):
             return " ".join(left.source.split())
         return None
-
-    def _assignments(self, point: Point, keys: list[str]) -> str:
-        return ", ".join(f"{self._letters.name(key)} = {_shown(point[key])}" for key in keys)
-
-
-def _needed(evidence: Evidence, point: Point) -> list[str]:
-    sides = (evidence.written, evidence.reference)
-    used = {name.name for side in sides for name in names(side)}
-    has_quantity = any(isinstance(part, Quantity) for side in sides for part in walk(side))
-    return [key for key in point if has_quantity or key in used]
-
-
-def _shown(value: Any) -> str:
-    if not hasattr(value, "__len__"):
-        return _decimal(real(value), 8)
-    rest = [f"and {len(value) - _MOST_SHOWN:,} more"] if len(value) > _MOST_SHOWN else []
-    return f"({', '.join([*(_shown(value[k]) for k in range(len(value))[:_MOST_SHOWN]), *rest])})"
-
-
-def _apart(found: Real, expected: Real) -> tuple[str, str]:
-    """Both, to enough digits that they differ."""
-    pairs = [(_decimal(real(found), k), _decimal(real(expected), k)) for k in (5, 8, 12, 20)]
-    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
-
-
-def _decimal(value: Real, digits: int) -> str:
-    return str(mp.nstr(value, digits)).removesuffix(".0")
