@@ -24,6 +24,7 @@ from derive.lesson.eliciting import elicited_lesson
 from derive.lesson.merging import merged
 from derive.lesson.rivals import rivals_lesson
 from derive.lesson.steps import Lesson
+from derive.model.functions import checked
 from derive.model.model import Model
 from derive.model.script import read_script
 from derive.notation.build import rational
@@ -114,7 +115,8 @@ def elicit(
             raise DataError(f"The standard deviation must be positive, but is {sd}.")
     if not wanted:
         raise DataError("Give the prior's `mean`, its `sd`, or both.")
-    stated = read_script(model, values or {}, None, reading.get("densities") or {}).distributed
+    functions = checked(reading.get("densities") or {})
+    stated = read_script(model, values or {}, None, functions).distributed
     if len(stated) == 1:
         # A prior alone is no model, so it is given an observation that asks nothing of it.
         model += f"\nunobserved ~ Normal({stated[0].subject.name}{'^2' * stated[0].squared}, 1)"

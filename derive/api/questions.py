@@ -49,7 +49,10 @@ QUESTIONS: Mapping[str, Question] = {
         "solve",
         "the posterior and its mean",
         "beta-binomial",
-        (Option("method", "marginal (the default), proportional or sufficient"),),
+        (
+            Option("method", "marginal (the default), proportional or sufficient"),
+            Option("parameter", "of several unknowns, the one whose marginal posterior is wanted"),
+        ),
     ),
     "bayes": Question(
         "estimate",

@@ -1,8 +1,10 @@
 """`derive MODEL`: the posterior, step by step."""
 
-from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from textwrap import fill
 
 import derive
+from derive.cli import SUBCOMMANDS
 from derive.cli.output import add_output_options, destination, to_standard_output
 from derive.cli.sources import (
     add_data_options,
@@ -15,10 +17,8 @@ from derive.cli.sources import (
 _DESCRIPTION = "Derive a posterior from a likelihood and a prior, step by step, in LaTeX."
 _EXAMPLES = """\
 examples:
-  derive beta-binomial
   derive beta-binomial "m = 5" "x = 3, 4" --method proportional
-  derive "x_i ~ Poisson(lambda)" "lambda ~ Gamma(a, rate=b)" --verify
-  derive model.txt --data counts.csv -o solution.tex
+  derive "x_i ~ Poisson(t)" "t ~ Gamma(a, rate=b)" --data x.csv -o solution.tex
   derive ask gamma-poisson -q posterior -q mle -q "interval level=0.9"
 """
 
@@ -34,10 +34,12 @@ class _Version(Action):
 
 
 def parser() -> ArgumentParser:
+    commands = f"Commands, each with its own --help: {', '.join(SUBCOMMANDS)}."
     options = ArgumentParser(
         "derive",
-        usage="derive MODEL... [options]\n       derive conjugate MODEL... | derive list",
-        description=_DESCRIPTION,
+        usage="derive [COMMAND] MODEL... [options]",
+        description=f"{_DESCRIPTION}\n{fill(commands, 80, subsequent_indent='  ')}",
+        add_help=False,
         epilog=_EXAMPLES,
         formatter_class=RawDescriptionHelpFormatter,
     )
@@ -51,6 +53,7 @@ def parser() -> ArgumentParser:
     add_model_options(options)
     add_data_options(options)
     add_output_options(options)
+    options.add_argument("-h", "--help", action="help", help=SUPPRESS)
     options.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     return options
 

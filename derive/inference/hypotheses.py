@@ -137,7 +137,8 @@ def _of_density(found: Normalised, region: Support, scope: Scope) -> Node:
     region = on_integers(region) if own.discrete else region
     both = intersection([own, region], scope)
     order = compare(both.low, "<=", both.high)
-    is_filled = scope.signs.decide(order)
+    is_endless = bool({INFINITY, MINUS_INFINITY} & set(both[:2]))
+    is_filled = is_endless or scope.signs.decide(order)
     if is_filled is False:
         return ZERO
     if member and not own.discrete:

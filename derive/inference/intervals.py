@@ -11,7 +11,7 @@ from derive.families.member import Member
 from derive.inference.parts import Parts
 from derive.inference.results import numerically
 from derive.notation.build import add, div, fill, mul, sub
-from derive.notation.tree import ONE, TWO, Call, Name, Node
+from derive.notation.tree import ONE, TWO, Call, Name, Node, children
 from derive.numerics.evaluate import evaluate, extended
 from derive.numerics.integrand import Integrand
 from derive.numerics.level_sets import LevelSets, Stretch
@@ -53,7 +53,7 @@ def inverse_cdf(member: Member, variable: Name, scope: Scope) -> Inverse | None:
     if cdf is None:
         return None
     is_normal = isinstance(cdf, Call) and cdf.function == "Phi"
-    inner, symbol = to_sympy(cdf.arguments[0] if is_normal else cdf), symbol_for(variable)
+    inner, symbol = to_sympy(next(children(cdf)) if is_normal else cdf), symbol_for(variable)
     if any(isinstance(s, Atom) and variable in s.names for s in inner.free_symbols):
         return None
     root = isolate(inner, symbol_for(STANDARD), symbol)

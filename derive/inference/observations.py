@@ -23,7 +23,9 @@ def renamed(part: T, letters: Mapping[Name, Name]) -> T:
             case Node():
                 return replace(item, swaps)
             case Member():
-                return item._replace(arguments={k: go(v) for k, v in item.arguments.items()})
+                return item._replace(
+                    arguments={k: replace(v, swaps) for k, v in item.arguments.items()}
+                )
             case tuple():
                 return getattr(item, "_make", tuple)(map(go, item))
         return item

@@ -13,7 +13,7 @@ from derive.lesson.steps import Block, Lesson, Section
 from derive.lesson.writing import chain, defined, equals, say
 from derive.notation.build import add, div
 from derive.notation.support import Support
-from derive.notation.tree import ZERO, Node, Quantity
+from derive.notation.tree import ZERO, Compare, Node, Quantity
 
 
 def hypothesis_lesson(cast: Cast, claim: Hypothesis) -> Lesson:
@@ -55,9 +55,12 @@ class _Steps:
 
     def in_general(self, belief: Parts, given: tuple[Node, ...]) -> list[Block]:
         left = self._chance(self.claim.true, given)
+        denial = self._chance(self.claim.false, given)
+        if (stated := self.claim.stated).relations == ("=",):
+            denial = Quantity("Pr", (Compare(stated.operands, ("!=",)),), given)
         return [
             chain(left, equals(formula(belief, self.claim.true))),
-            chain(self.odds[given], defined(div(left, self._chance(self.claim.false, given)))),
+            chain(self.odds[given], defined(div(left, denial))),
         ]
 
     def ratio(self) -> list[Block]:
@@ -71,7 +74,7 @@ class _Steps:
         true, false = (chance(belief, regions) for regions in self.claim[1:])
         if belief.numbers.missing(add(true, false)):
             return []
-        blocks = [
+        blocks: list[Block] = [
             say("Given the data," if given else "Before the data,"),
             chain(self._chance(self.claim.true, given), *figures(true, belief.numbers, False)),
         ]

@@ -95,9 +95,9 @@ def _verdict(pair: Pair) -> list[Block]:
             chain(mul(*(Quantity("m", (place,)) for place in places)), *product),
         ]
     else:
-        product = mul(*(Quantity("m", (name,)) for name in both))
+        apart = mul(*(Quantity("m", (name,)) for name in both))
         text = "Under independence {} would equal {} throughout, and the formulas above differ."
-        blocks.append(say(text, Quantity("m", both), product))
+        blocks.append(say(text, Quantity("m", both), apart))
     text = (
         "So the observations are {}not independent under the marginal distribution: each one says"
         " something about {}, and so about the others."

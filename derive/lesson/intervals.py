@@ -1,5 +1,7 @@
 """Credible intervals: with equal tails, and of highest density."""
 
+from decimal import Decimal
+
 from derive.errors import NoAnswer
 from derive.inference import locating
 from derive.inference.hypotheses import chance, event
@@ -11,6 +13,7 @@ from derive.inference.intervals import (
     tail_levels,
 )
 from derive.inference.parts import Parts
+from derive.inference.results import is_inexact
 from derive.lesson import numbers
 from derive.lesson.building_on import after_the_posterior
 from derive.lesson.cast import Cast
@@ -81,7 +84,8 @@ def _equal_tailed(cast: Cast, tails: list[Node]) -> list[Block]:
         )
     if parts.points or parts.densities[0][1].support.discrete:
         blocks.append(say("Single values have mass, so with its ends it holds at least the level."))
-        blocks.append(_probability(cast, [Support(*ends, False, True, True)]))
+        low, high = (rounded(parts.numbers.value(e), USUAL) if is_inexact(e) else e for e in ends)
+        blocks.append(_probability(cast, [Support(low, high, False, True, True)]))
     return blocks
 
 
@@ -135,6 +139,8 @@ def _shown(stretch: Stretch, discrete: bool) -> Support:
             return INFINITY if x > 0 else MINUS_INFINITY
         if x == int(x):
             return number(int(x))
+        if mp.almosteq(x, short := mp.mpf(mp.nstr(x, USUAL)), 1e-30):
+            return number(Decimal(mp.nstr(short, USUAL)))
         more = max(0, int(mp.log10(abs(x) / (stretch[1] - stretch[0]))))
         return rounded(x, min(USUAL + more, 14))
 

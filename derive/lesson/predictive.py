@@ -113,7 +113,7 @@ def _at_values(
             law_at_values(Quantity("", (name,), given), forecast.spelt_out(member), values)
         )
     asked = [(_density(compare(name, "=", x), given), forecast.at(x)) for x in places]
-    absent = []
+    absent: list[Block] = []
     for head, which in (("E", "mean"), ("Var", "variance")):
         try:
             moment = predictive.moment(which)

@@ -82,8 +82,8 @@ def _factor(rivals: Rivals) -> list[Section]:
         excess = numbers.value(rivals.factor) - 1
         favoured = "neither prior" if abs(excess) < 1e-8 else f"prior {1 if excess > 0 else 2}"
         worked = chain(factor, *figures(rivals.factor, numbers))
-        text = say("The data favour {}:", favoured)
-        sections.append(Section("The Bayes factor with the values put in", (text, worked), True))
+        lead = say("The data favour {}:", favoured)
+        sections.append(Section("The Bayes factor with the values put in", (lead, worked), True))
     return sections
 
 

@@ -1,0 +1,30 @@
+"""The mean of a new observation, or of its squared distance from something, given the unknown."""
+
+from derive.families.member import Member
+from derive.families.wrappers import Source
+from derive.notation.build import add, sub
+from derive.notation.tree import TWO, Add, Name, Node, Pow, holds
+from derive.verify.sources import integral, remembered
+
+
+def mean_over(source: Source, body: Node, variable: Name) -> Node:
+    """As `integral`. It is needed at every node of a quadrature over the unknown, so the two
+    moments are the family's declared ones, or else are remembered from line to line."""
+    match body:
+        case _ if body == variable:
+            return _moment(source, variable, "mean")
+        case Pow(Add((first, *rest)), exponent) if (first, exponent) == (variable, TWO):
+            if not holds(add(*rest), variable):
+                bias = add(_moment(source, variable, "mean"), *rest)
+                return add(_moment(source, variable, "variance"), Pow(bias, TWO))
+    return integral(source, body, variable)
+
+
+def _moment(source: Source, variable: Name, which: str) -> Node:
+    declared = source.moment(which) if isinstance(source, Member) else None
+    if declared and declared.condition is None:
+        return declared.value
+    mean = remembered(integral(source, variable, variable))
+    if which == "mean":
+        return mean
+    return remembered(integral(source, Pow(sub(variable, mean), TWO), variable))
