@@ -27,7 +27,7 @@ from derive.verify.comparing import disproportionate, misrounded, unequal
 from derive.verify.definitions import MOMENTS
 from derive.verify.laws import VALUE, Claim, Test, law_test
 from derive.verify.meaning import Meaning
-from derive.verify.sources import hull, indicator, is_normalised, source_of
+from derive.verify.sources import indicator, is_discrete, is_normalised, source_of
 from derive.verify.trials import Trials
 
 
@@ -90,6 +90,8 @@ class ChainReader:
             new = [new_observation(variable.name).name for variable in self.model.observed]
             data = [variable.name.name for variable in self.model.observed]
             own = [part.name for part in left.of if isinstance(part, Name | Sample)]
+            if named := [name for name in own if name in unknowns]:
+                return named
             is_likelihood = any(name.name in unknowns for name in names(left))
             if moving := [name for name in own if name in (new if is_likelihood else new + data)]:
                 return moving
@@ -132,8 +134,7 @@ class ChainReader:
     def _statistic_density(self, value: Name, formula: Node) -> Test:
         left = self.chain.left
         assert isinstance(left, Quantity)
-        ranges = [hull(variable.source) for variable in self.model.observed]
-        is_count = all(support is None or support.discrete for support in ranges)
+        is_count = all(is_discrete(variable.source) for variable in self.model.observed)
         conditions = self._range_of(value)
         support = REAL._replace(discrete=is_count) if conditions or not is_count else COUNT
         source = Custom(self._plain(replace(formula, {value: VALUE})), VALUE, support, True)
@@ -145,11 +146,10 @@ class ChainReader:
     def _is_improper_prior(self) -> bool:
         left, unknowns = self.chain.left, self.model.unknowns
         return (
-            len(unknowns) == 1
-            and not is_normalised(unknowns[0].source)
-            and isinstance(left, Quantity)
+            isinstance(left, Quantity)
             and left.head in ("pi", "f", "p")
-            and (left.of, left.given) == ((unknowns[0].name,), ())
+            and any(left.of == (v.name,) and not is_normalised(v.source) for v in unknowns)
+            and all(map(self.meaning.is_unknown, left.given))
         )
 
     def _define(self, expression: Node) -> None:
@@ -178,13 +178,20 @@ class ChainReader:
         if relations[0] == ":=" and set(relations[1:]) == {"="} and not self.chain.where:
             self.meaning.definitions[left] = self.meaning.expanded(last)
         elif self._is_improper_prior and "~" not in relations:
-            self.meaning.rescale_prior(last)
+            self._rescale_prior(last)
         elif set(relations) == {"="} and (value := self._new_statistic):
             self._give_law(value, grouped(*map(indicator, self.chain.where), last))
         elif relations[0] == "~" and isinstance(left, Quantity):
             subject = left.of[0]
             if subject in self.meaning.definitions and self.meaning.unknown in left.given:
                 self._give_law(subject, Call("pdf", (last, subject)))
+
+    def _rescale_prior(self, formula: Node) -> None:
+        left, joint = self.chain.left, self.meaning.joint
+        if joint and isinstance(left, Quantity) and isinstance(left.of[0], Name):
+            joint.rescale_prior(left.of[0], self.meaning.plain(formula))
+        else:
+            self.meaning.rescale_prior(formula)
 
     def _give_law(self, statistic: Node, formula: Node) -> None:
         """For the statistic under each of its names."""

@@ -1,7 +1,6 @@
 """What `=`, `propto` and `approx` ask of two plain trees at a point."""
 
 from collections.abc import Iterable
-from decimal import Decimal
 from typing import NamedTuple
 
 from derive.notation.build import call, factors_of
@@ -108,7 +107,7 @@ def misrounded(before: Node, after: Node, point: Point) -> Mismatch | None:
         rounded = numbers[:1]
     slack = mp.zero
     for part in rounded:
-        unit = real(Decimal(1).scaleb(int(part.value.as_tuple().exponent)))
+        unit = mp.mpf(10) ** int(part.value.as_tuple().exponent)
         nudged = replace(after, {part: Known(real(part.value) + unit / 2)})
         slack += abs(evaluate(nudged, point) - found)
     if abs(expected - found) <= slack + (1e-10 if is_rough(before) else _EXACT) * abs(expected):

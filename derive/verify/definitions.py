@@ -14,7 +14,7 @@ from derive.notation.tree import (
     map_children,
 )
 
-MOMENTS = ("E", "Var", "mode", "quantile")
+MOMENTS = ("E", "Var", "mode", "quantile", "argmax")
 
 
 def expand(node: Node, definitions: Mapping[Node, Node]) -> Node:

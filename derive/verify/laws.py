@@ -15,7 +15,6 @@ from derive.notation.tree import (
     Over,
     Quantity,
     Sample,
-    names,
 )
 from derive.numerics.evaluate import evaluate
 from derive.numerics.measure import Measure
@@ -23,7 +22,8 @@ from derive.numerics.nodes import Known
 from derive.numerics.precise import Point, Real, Undefined, mp
 from derive.verify.comparing import Mismatch, agree, unequal
 from derive.verify.meaning import Meaning
-from derive.verify.sampling import Slot, is_additive, slots, transform
+from derive.verify.sampling import holds_data, is_additive, transform
+from derive.verify.slots import Slot, slots
 from derive.verify.sources import atoms, density, hull, indicator, integral, remembered
 
 Test: TypeAlias = Callable[[Point], Mismatch | None]
@@ -67,7 +67,7 @@ def law_test(meaning: Meaning, subject: Node, given: tuple[Node, ...], claim: Cl
         truth = meaning.rewritten(Quantity("f", (compare(subject, "=", VALUE),), given))
         return lambda point: _at_probes(truth, claim.density, claim, point, subject)
     statistic = meaning.plain(subject)
-    is_of_data = any(name.name == v.name.name for name in names(statistic) for v in model.observed)
+    is_of_data = holds_data(model, statistic)
     is_given_unknown = any(map(meaning.is_unknown, given))
     below = Quantity("E", (indicator(compare(statistic, "<=", _LEVEL)),), given)
 

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from derive.families.wrappers import Custom, Jeffreys, Source
+from derive.families.wrappers import Custom, Flat, Jeffreys, Source
 from derive.model.model import Model, Variable
 from derive.model.points import new_observation
-from derive.notation.build import call, grouped, sub
+from derive.notation.build import call, compare, factors_of, grouped, sub
 from derive.notation.plain import plain
+from derive.notation.support import REAL
 from derive.notation.tree import (
     ONE,
     TWO,
     At,
     Call,
     Compare,
+    Derivative,
     Div,
+    Integral,
     Limit,
     Name,
     Node,
@@ -26,22 +29,31 @@ from derive.notation.tree import (
     replace,
     walk,
 )
+from derive.numerics.evaluate import Computed
 from derive.numerics.precise import Undefined
+from derive.verify.averaging import average_risk, conditional_mean
 from derive.verify.definitions import MOMENTS, expand
+from derive.verify.joint import Joint
 from derive.verify.locating import located
-from derive.verify.sampling import information, over_data
+from derive.verify.reducing import has_kinks
+from derive.verify.sampling import holds_data, information, over_data
+from derive.verify.slopes import slope
 from derive.verify.sources import (
     cdf,
+    chance,
     density,
     hull,
     indicator,
     integral,
+    is_discrete,
     is_normalised,
     remembered,
     source_of,
 )
+from derive.verify.two_moments import mean_over
 
 _DENSITIES = ("", "f", "p", "pi", "m", "Pr")
+_MOST_SLOPES = 3
 
 
 class Facts(NamedTuple):
@@ -61,6 +73,7 @@ class Meaning:
         self.definitions: dict[Node, Node] = {}
         self.statistics: dict[Node, Node] = {}
         """A statistic's value, such as t, to its density given the unknown."""
+        self.joint = Joint(model, self.plain) if len(model.unknowns) > 1 else None
         self._prior: Source | None = None
         self._means: dict[tuple[Node, Facts], Node] = {}
 
@@ -99,6 +112,8 @@ class Meaning:
     def rewritten(self, node: Node) -> Node:
         """As `plain`, for a tree whose definitions are written out."""
         match node:
+            case Quantity() if self.joint and self._needs_joint(node):
+                return self.joint.meaning(node)
             case Quantity(head):
                 if head in MOMENTS:
                     return self._moment(node)
@@ -108,9 +123,22 @@ class Meaning:
             case Call("pdf" | "cdf" as function, (law, at)):
                 source = source_of(map_children(law, self.rewritten))
                 return (density if function == "pdf" else cdf)(source, self.rewritten(at))
+            case Derivative(body, variable, order) if order <= _MOST_SLOPES:
+                body = self.rewritten(body)
+                if any(isinstance(part, Computed | Integral) for part in walk(body)) and order > 1:
+                    return Derivative(body, variable, order)
+                for _ in range(order):
+                    body = slope(body, variable)
+                return body
             case At(_, Name() as size) | Limit(_, Name() as size):
                 return _with_means_held(map_children(node, self.rewritten), size)
         return map_children(node, self.rewritten)
+
+    def _needs_joint(self, quantity: Quantity) -> bool:
+        """Given every unknown, a quantity rests on the sampling distribution alone."""
+        given = {item.operands[0] if isinstance(item, Compare) else item for item in quantity.given}
+        is_defined = quantity.head in (*MOMENTS, *_DENSITIES)
+        return is_defined and any(variable.name not in given for variable in self.model.unknowns)
 
     def observation(self, node: Node) -> Variable | None:
         """The one observation that a name stands for: x, x_i, x_1, or a new one."""
@@ -125,6 +153,10 @@ class Meaning:
         return remembered(integral(self.prior, grouped(*factors), self.unknown))
 
     def _density(self, quantity: Quantity) -> Node:
+        if quantity.head == "Pr" and self._are_dependent(quantity):
+            held: dict[Name, Node] = {}
+            body = grouped(*(self._event(item, held) for item in quantity.of))
+            return self._given_events(body, quantity.given, held)
         of, given = self._facts(quantity.of, quantity.head), self._facts(quantity.given)
         if given.unknown is not None:
             if given.weight != ONE and not all(map(self._is_new, quantity.of)):
@@ -175,20 +207,104 @@ class Meaning:
             # equals their posterior shows it to be sufficient.
             return grouped(*map(_likelihood, self.model.observed))
         if isinstance(item, Compare):
-            return self._given_unknown(indicator(self.plain(item)), with_data=True)
+            held: dict[Name, Node] = {}
+            return _holding(self._given_unknown(self._event(item, held), with_data=True), held)
         raise Undefined(f"The model gives {plain(item)} no distribution.")
+
+    def _is_of_data(self, item: Node) -> bool:
+        """Whether it is a function of the data, or an event about them."""
+        is_whole = any(item == variable.whole for variable in self.model.observed)
+        return not is_whole and holds_data(self.model, self.expanded(item))
+
+    def _are_dependent(self, chance: Quantity) -> bool:
+        """Whether it speaks of the data twice, and not just of separate observations."""
+        items = [item for item in (*chance.of, *chance.given) if self._is_of_data(item)]
+        subjects = {
+            item.operands[0] if isinstance(item, Compare) and item.relations == ("=",) else item
+            for item in items
+        }
+        are_apart = len(subjects) == len(items) and all(map(self.observation, subjects))
+        return len(items) > 1 and not are_apart and any(map(self._is_of_data, chance.of))
+
+    def _event(self, item: Node, held: dict[Name, Node]) -> Node:
+        """Its indicator. The t of T = t is `held` at its value while the data vary."""
+
+        def kept(value: Node) -> Node:
+            name = Name(f"held {len(held)}")
+            held[name] = self.plain(value)
+            return name
+
+        def side(node: Node) -> Node:
+            upper = Name(node.name.upper()) if isinstance(node, Name) else node
+            is_value = upper != node and node in self.definitions and upper in self.definitions
+            return kept(node) if is_value else self.plain(node)
+
+        if isinstance(item, Compare):
+            return indicator(map_children(item, side))
+        return indicator(compare(self.plain(item), "=", kept(item)))
+
+    def _given_events(self, body: Node, given: Sequence[Node], held: dict[Name, Node]) -> Node:
+        """The expectation over the data, given events about them or the values of statistics."""
+        events = [item for item in given if self._is_of_data(item)]
+        rest = self._facts([item for item in given if item not in events])
+        if rest.weight != ONE or not all(is_discrete(v.source) for v in self.model.observed):
+            raise Undefined("Only counts can be averaged given a statistic.")
+        condition = grouped(*(self._event(item, held) for item in events))
+        top, bottom = (self._given_unknown(b, True) for b in (grouped(condition, body), condition))
+        if rest.unknown is not None:
+            return _holding(self._at(Div(top, bottom), rest.unknown), held)
+        if not self.model.unknowns:
+            return _holding(Div(top, bottom), held)
+        return _holding(conditional_mean(self._with_prior, top, bottom), held)
+
+    @property
+    def _with_prior(self) -> Variable:
+        return self.model.unknowns[0]._replace(source=self.prior)
+
+    def _is_left_open(self, body: Node, given: Sequence[Node]) -> bool:
+        """Whether what is given speaks of the data, but leaves some in the body free."""
+        if not any(map(self._is_of_data, given)):
+            return False
+        known = [
+            item.operands[0] if isinstance(item, Compare) and item.relations == ("=",) else item
+            for item in given
+        ]
+        is_whole = any(variable.whole in known for variable in self.model.observed)
+        rest = replace(body, {self.expanded(item): ONE for item in known})
+        return not is_whole and holds_data(self.model, rest)
 
     def _given_unknown(self, body: Node, with_data: bool) -> Node:
         """The expectation over any new observation, and perhaps over the data."""
+        if with_data and (means := self._of_numbered(factors_of(body))):
+            return means
         for variable in self.model.observed:
             new = new_observation(variable.name)
             if new in names(body):
-                mean = integral(variable.source, replace(body, {new: _SLOT}), _SLOT)
+                mean = mean_over(variable.source, replace(body, {new: _SLOT}), _SLOT)
                 body = _as_for(mean, variable, new)
         return over_data(self.model, body) if with_data else body
 
+    def _of_numbered(self, factors: Sequence[Node]) -> Node | None:
+        """The mean of x_1 x_2, which are independent given the unknown."""
+        means = []
+        for name in factors:
+            variable = self.observation(name) if factors.count(name) == 1 else None
+            if not (variable and isinstance(name, Name) and name.index.isdigit()):
+                return None
+            means.append(_as_for(mean_over(variable.source, _SLOT, _SLOT), variable, name))
+        return grouped(*means) if means else None
+
     def _moment(self, quantity: Quantity) -> Node:
-        given, body = self._facts(quantity.given), self.rewritten(quantity.of[0])
+        body = self.rewritten(quantity.of[0])
+        if quantity.head in ("E", "Var") and self._is_left_open(body, quantity.given):
+            mean, square = (
+                self._given_events(part, quantity.given, {}) for part in (body, Pow(body, TWO))
+            )
+            return mean if quantity.head == "E" else sub(square, Pow(mean, TWO))
+        given = self._facts(quantity.given)
+        if quantity.head == "argmax":
+            flat = Flat(hull(self.prior) or REAL)
+            return located(flat, given.weight, self.unknown, None)
         if quantity.head in ("mode", "quantile"):
             if given.unknown is not None or body != self.unknown:
                 raise Undefined(f"Cannot work out {plain(quantity)}.")
@@ -202,20 +318,32 @@ class Meaning:
             inner = self._given_unknown(body, with_data=given.weight == ONE)
             if given.unknown is not None or not self.model.unknowns:
                 mean = inner if given.unknown is None else self._at(inner, given.unknown)
+            elif given.weight == ONE and holds_data(self.model, body) and self._is_smooth(body):
+                mean = Div(average_risk(self._with_prior, inner), self._over_prior())
             else:
                 mean = Div(self._over_prior(given.weight, inner), self._over_prior(given.weight))
             self._means[body, given] = mean
         return self._means[body, given]
 
+    def _is_smooth(self, body: Node) -> bool:
+        is_switched = any(isinstance(part, Compare) for part in walk(body))
+        return not is_switched and not has_kinks(body, [self.unknown.name])
+
 
 _SLOT = Name("this observation")
+
+
+def _holding(body: Node, held: dict[Name, Node]) -> Node:
+    for name, value in held.items():
+        body = At(body, name, value)
+    return body
 
 
 def _likelihood(variable: Variable) -> Node:
     name, source = variable.name, variable.source
     one = density(source, name)
     if variable.event:
-        one = integral(source, indicator(variable.event.condition(name)), name)
+        one = chance(source, variable.event)
     return Over("prod", one, name.index, ONE, variable.size) if variable.size else one
 
 
@@ -237,6 +365,4 @@ def _with_means_held(node: Node, size: Name) -> Node:
     ]
     held = {mean: Name(f"mean {place}") for place, mean in enumerate(means)}
     node = replace(node, dict(held.items())) if held else node
-    for mean, name in held.items():
-        node = At(node, name, mean)
-    return node
+    return _holding(node, {name: mean for mean, name in held.items()})

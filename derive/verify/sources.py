@@ -28,6 +28,7 @@ from derive.notation.tree import (
 from derive.numerics.evaluate import evaluate
 from derive.numerics.nodes import Computed
 from derive.numerics.precise import Point, Real, Undefined
+from derive.verify.chances import declared_chance
 
 
 @lru_cache(maxsize=64)
@@ -87,6 +88,13 @@ def is_normalised(source: Source) -> bool:
     )
 
 
+def is_discrete(source: Source) -> bool:
+    match source:
+        case Mixture(_, parts) | Rows(_, _, parts):
+            return all(map(is_discrete, parts))
+    return isinstance(source, Table) or source.support.discrete
+
+
 def atoms(source: Source) -> list[Node]:
     """The values that tables in it list."""
     match source:
@@ -144,9 +152,7 @@ def _formula(source: Member | Custom | Flat | Jeffreys | Truncated, at: Node) ->
         case Custom(formula, variable):
             return replace(formula, {variable: at})
         case Truncated(whole, support):
-            dummy = Name("truncated value")
-            mass = _over(_formula(whole, dummy), dummy, support)
-            return Div(_formula(whole, at), remembered(mass))
+            return Div(_formula(whole, at), chance(whole, support))
         case Jeffreys():
             raise Undefined("Jeffreys' prior has no formula of its own.")
     return ONE
@@ -180,6 +186,17 @@ def _by_row(source: Rows, part: Callable[[Source], Node]) -> Node:
     return Cases(tuple(map(part, source.rows)), conditions)
 
 
+def chance(source: Source, region: Support) -> Node:
+    """The probability of a range."""
+    match source:
+        case Member() if formula := declared_chance(source, region):
+            return formula
+        case Mixture(weights, parts):
+            terms = zip(weights, parts, strict=True)
+            return add(*(grouped(weight, chance(part, region)) for weight, part in terms))
+    dummy = Name("value in range")
+    return remembered(integral(source, indicator(region.condition(dummy)), dummy))
+
+
 def cdf(source: Source, at: Node) -> Node:
-    dummy = Name("lower value")
-    return integral(source, indicator(compare(dummy, "<=", at)), dummy)
+    return chance(source, Support(high=at, high_closed=True))

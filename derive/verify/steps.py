@@ -1,18 +1,23 @@
 """Checks every line of a lesson numerically, by a route that shares no algebra with the engine."""
 
+import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from derive.lesson.steps import Chain, Lesson
 from derive.model.model import Model
+from derive.numerics.budget import OutOfTime, budget
 from derive.numerics.precise import Point, Real, Undefined, mp, real
 from derive.verify.chains import ChainReader
 from derive.verify.comparing import Mismatch
-from derive.verify.laws import Test
+from derive.verify.learning import learn
 from derive.verify.meaning import Meaning
 from derive.verify.trials import Trials
 
 _POINTS = 4
 _FEWEST_POINTS = 3
+_SECONDS_A_LINE = 8.0
+_SECONDS_A_LESSON = 60.0
 
 
 class Failure(NamedTuple):
@@ -46,7 +51,9 @@ class Verification(NamedTuple):
     unchecked: tuple[Unchecked, ...]
 
 
-def verify(lesson: Lesson, model: Model) -> Verification:
+def verify(lesson: Lesson, model: Model, seconds: float = _SECONDS_A_LESSON) -> Verification:
+    """Lines that the processor time does not suffice for are listed as unchecked."""
+    deadline = time.process_time() + seconds
     meaning = Meaning(model)
     trials = {flag: Trials(model, flag) for flag in (False, True)}
     steps, fewest = 0, _POINTS
@@ -54,10 +61,14 @@ def verify(lesson: Lesson, model: Model) -> Verification:
     unchecked: list[Unchecked] = []
     for section in lesson.sections:
         for chain in (block for block in section.blocks if isinstance(block, Chain)):
-            reader = ChainReader(chain, meaning, trials[section.with_values], lesson.provided)
+            # Values that break the general conditions are worked from the numbers.
+            provided = () if section.with_values else lesson.provided
+            reader = ChainReader(chain, meaning, trials[section.with_values], provided)
+            faults = len(failures) + len(unchecked)
             for place in reader.claims():
+                allowed = min(_SECONDS_A_LINE, deadline - time.process_time())
                 try:
-                    mismatch, used = _tried(reader.test(place), reader)
+                    mismatch, used = tried(reader, place, allowed)
                 except Undefined as error:
                     unchecked.append(Unchecked(section.title, reader.text(place), error.message))
                     continue
@@ -66,23 +77,40 @@ def verify(lesson: Lesson, model: Model) -> Verification:
                     failures.append(Failure(section.title, reader.text(place), *mismatch))
                 else:
                     fewest = min(fewest, used)
+            if len(failures) + len(unchecked) == faults:
+                learn(reader, min(_SECONDS_A_LINE, deadline - time.process_time()))
     return Verification(steps, fewest if steps else 0, tuple(failures), tuple(unchecked))
 
 
-def _tried(test: Test, reader: ChainReader) -> tuple[Mismatch | None, int]:
-    """The first mismatch, and the number of points at which the test could be made."""
+def combined(verifications: Iterable[Verification]) -> Verification:
+    parts = list(verifications)
+    return Verification(
+        sum(part.steps for part in parts),
+        min((part.points for part in parts if part.steps), default=0),
+        tuple(failure for part in parts for failure in part.failures),
+        tuple(line for part in parts for line in part.unchecked),
+    )
+
+
+def tried(reader: ChainReader, place: int, seconds: float) -> tuple[Mismatch | None, int]:
+    """A line's first mismatch, and the number of points at which it could be tested."""
     used, refusals = 0, []
-    for point in reader.points():
-        try:
-            mismatch = test(point)
-        except Undefined as error:
-            refusals.append(error)
-        else:
-            used += 1
-            if mismatch:
-                return mismatch, used
-        if used == _POINTS or len(refusals) > 2 + 2 * used:
-            break
+    try:
+        with budget(seconds):
+            test = reader.test(place)
+            for point in reader.points():
+                try:
+                    mismatch = test(point)
+                except Undefined as error:
+                    refusals.append(error)
+                else:
+                    used += 1
+                    if mismatch:
+                        return mismatch, used
+                if used == _POINTS or len(refusals) > 2 + 2 * used:
+                    break
+    except OutOfTime as error:
+        refusals.insert(0, error)
     if used < _FEWEST_POINTS:
         raise refusals[0] if refusals else Undefined("Too few points satisfy its conditions.")
     return None, used

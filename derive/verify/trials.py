@@ -49,6 +49,12 @@ class Trials:
     def _recalled(self, key: object, fresh: Iterator[Point]) -> Iterator[Point]:
         seen, rest = self._drawn.setdefault(key, ([], fresh))
         yield from list(seen)
-        for point in rest:
+        while True:
+            # A budget that ends inside a generator ends the generator, so keep one in reserve.
+            self._drawn[key] = seen, islice(fresh, len(seen), None)
+            point = next(rest, None)
+            self._drawn[key] = seen, rest
+            if point is None:
+                return
             seen.append(point)
             yield point

@@ -1,0 +1,1 @@
+"""Checks derivations in matrix notation, at several small dimensions."""
