@@ -93,8 +93,7 @@ class Order:
     def _key(self, symbol: Symbol) -> tuple[Role, int, str]:
         inside = names_in(symbol)
         ranked = [(self.roles.get(n, Role.PRIOR), self._places.get(n, 999)) for n in inside]
-        if any(role == Role.DATA for role, _ in ranked):
-            ranked = [rank for rank in ranked if rank[0] == Role.DATA]
+        ranked = [rank for rank in ranked if rank[0] != Role.SIZE] or ranked
         return (
             *min(ranked, default=(Role.NUMBER, 0)),
             "~" * isinstance(tree_of(symbol), Over) + symbol.name,
@@ -112,7 +111,11 @@ class Order:
         """`x - theta` for `theta - x`, where the sign does not matter."""
         if not expr.is_Add or self.not_negative(expr):
             return expr
-        return -expr if self.not_negative(-expr) or looks_negative(self._terms(expr, False)[0]) else expr
+        return (
+            -expr
+            if self.not_negative(-expr) or looks_negative(self._terms(expr, False)[0])
+            else expr
+        )
 
     def _reads_better_turned(self, total: Expr, coefficient: Expr) -> bool:
         if not any(map(looks_negative, total.args)) or self.not_negative(total):

@@ -130,7 +130,8 @@ class BestUnbiased(Estimate):
             ]
         blocks: list[Block] = [
             say(
-                "We find no unbiased function of a complete sufficient statistic for {}. There may be none.",
+                "We find no unbiased function of a complete sufficient statistic for {}. There"
+                " may be none.",
                 self.target,
             )
         ]

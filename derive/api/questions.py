@@ -54,6 +54,9 @@ QUESTIONS: Mapping[str, Question] = {
             Option("parameter", "of several unknowns, the one whose marginal posterior is wanted"),
         ),
     ),
+    "conditionals": Question(
+        "conditionals", "the full conditionals, and the Gibbs sampler", "hierarchical-normal"
+    ),
     "bayes": Question(
         "estimate",
         "the Bayes estimator under a loss, and its risk",

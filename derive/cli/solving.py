@@ -50,6 +50,7 @@ def parser() -> ArgumentParser:
         metavar="NAME",
         help="marginal (the default), proportional or sufficient",
     )
+    options.add_argument("--parameter", metavar="NAME", help="of several unknowns, the one wanted")
     add_model_options(options)
     add_data_options(options)
     add_output_options(options)
@@ -62,6 +63,12 @@ def execute(options: Namespace) -> int:
     target = destination(options, [*model_files(options.model), *options.data])
     data = data_files(options)
     text = model_text(options.model)
-    derivation = derive.solve(text, data=data, method=options.method, convention=options.convention)
+    derivation = derive.solve(
+        text,
+        data=data,
+        method=options.method,
+        parameter=options.parameter,
+        convention=options.convention,
+    )
     target.deliver(derivation)
     return 0

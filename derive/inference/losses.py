@@ -87,7 +87,8 @@ def _of_the_target(parts: Parts, target: Node) -> Parts:
     change = changed(only.kernel, only.support, to_sympy(target), scope) if only else None
     if change is None or change.support.discrete:
         raise NoAnswer(
-            "Under zero-one loss the target must be the unknown, or a monotone function of a continuous one."
+            "Under zero-one loss the target must be the unknown, or a monotone function of a"
+            " continuous one."
         )
     found = normalise(change.density.kernel, change.support, change.scope)
     return Parts(change.letter, [Part(ONE, found)], Numbers(parts.numbers.values, change.scope))

@@ -67,7 +67,8 @@ def by_moments(model: Model, scope: Scope) -> ByMoments:
         else:
             if waiting:
                 raise NoAnswer(
-                    f"We cannot solve {plain(scope.tree(left))} = {plain(scope.tree(equation.observed))} in closed form."
+                    f"We cannot solve {plain(scope.tree(left))} ="
+                    f" {plain(scope.tree(equation.observed))} in closed form."
                 )
     if len(solved) < len(unknowns):
         raise NoAnswer("The first two moments do not determine the parameter.")

@@ -128,7 +128,7 @@ def in_turn(
             found.append(maximum([o for o in rest if holds(o.product, unknown)], unknown, scope))
             if (value := found[-1].value) is None:
                 break
-            # At its maximum an unknown leaves the data possible, so its bounds have done their work.
+            # At its maximum the data are possible, so an unknown's bounds have done their work.
             rest = [o.without_bounds_on(unknown).filled({unknown: value}) for o in rest]
         else:
             return found

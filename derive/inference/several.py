@@ -54,8 +54,10 @@ class Several:
         pieces = [] if isinstance(source, Rows) else pieces_of(source, variable.name, self.numbers)
         if len(pieces) != 1 or pieces[0].point:
             raise NoAnswer(
-                f"Among several unknowns, derive does not sum over a table or a mixture, as the prior"
-                f" of {variable.name.name} needs. The full conditionals are still there: `derive conditionals`."
+                f"Among several unknowns, derive does not sum over a table or a mixture, as the"
+                f" prior"
+                f" of {variable.name.name} needs. The full conditionals are still there:"
+                f" `derive conditionals`."
             )
         return pieces[0]
 

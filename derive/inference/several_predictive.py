@@ -38,7 +38,7 @@ def predictive(several: Several, variable: Variable) -> Predicted:
         scope = scope.with_name(new_observation(name), scope.roles[name], allowed)
     factors, variables = several.chain_for(set(names(density)))
     found = eliminate(
-        variables, [Observation(fill(density, renamed), ()), *factors], several.names, scope
+        variables, [Observation(fill(density, renamed), ()), *factors], [*several.names, new], scope
     )
     if found.stuck:
         raise NoAnswer("We find no closed form for the predictive distribution of this model.")

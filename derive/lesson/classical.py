@@ -39,7 +39,8 @@ def bound(found: Bound | None, target: Node, cast: Letters) -> list[Section]:
         )
         text = (
             f"The bound's proof differentiates under the integral sign. Here {{}} {cause}, so that"
-            " step fails and there is no bound: an unbiased estimator may do better than the formula."
+            " step fails and there is no bound: an unbiased estimator may do better than the"
+            " formula."
         )
         return [Section("The Cramér-Rao bound", (say(text, unknown),))]
     name = scope.free_name("I", "J")

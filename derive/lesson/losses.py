@@ -14,7 +14,7 @@ from derive.inference.risk import Risk, where_positive
 from derive.lesson.cast import Cast
 from derive.lesson.figures import AFTER_A_FRACTION, rounded
 from derive.lesson.risk import squared_error
-from derive.lesson.steps import Block, Section
+from derive.lesson.steps import Block, Chain, Section
 from derive.lesson.writing import chain, defined, equals, say
 from derive.notation.build import fill, mul, power, sub
 from derive.notation.tree import TWO, Name, Node, Num, Quantity
@@ -43,13 +43,15 @@ def section(
     blocks: list[Block] = [say(_RULES[loss.kind], target)]
     for body in loss.needs(target):
         blocks.append(_mean(body, parts, cast))
-    sides = [side for side in (meaning(loss, target, cast), formula) if side]
-    if sides:
-        where = strongest(parts.conditions)
-        blocks += [
-            say("The Bayes estimator is"),
-            chain(name, defined(sides[0]), *map(equals, sides[1:]), where=where),
-        ]
+    rule, where = meaning(loss, target, cast), strongest(parts.conditions)
+    if (
+        rule
+        and formula
+        and rule not in [block.left for block in blocks if isinstance(block, Chain)]
+    ):
+        blocks += [say("Then"), chain(rule, equals(formula), where=where)]
+    if value := formula or rule:
+        blocks += [say("So the Bayes estimator is"), chain(name, defined(value), where=where)]
     if formula is None:
         blocks.append(say("We find no closed form for it. With values it is computed numerically."))
     return Section(

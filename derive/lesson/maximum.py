@@ -43,7 +43,8 @@ def _one(step: Maximum, scope: Scope) -> list[Block]:
         return [
             *blocks,
             say(
-                "Its maximum has no closed form that we can find. With values it is found numerically."
+                "Its maximum has no closed form that we can find. With values it is found"
+                " numerically."
             ),
         ]
     log, where = call("log", whole), [likelihood.bounds.condition(unknown)]
@@ -61,7 +62,8 @@ def _one(step: Maximum, scope: Scope) -> list[Block]:
         return [
             *blocks,
             say(
-                "We cannot solve for where this is zero. With values the maximum is found numerically."
+                "We cannot solve for where this is zero. With values the maximum is found"
+                " numerically."
             ),
         ]
     if step.root is None or step.curvature is None:
@@ -85,7 +87,8 @@ def _one(step: Maximum, scope: Scope) -> list[Block]:
     if step.value != root:
         blocks.append(
             say(
-                "If that point is out of range, the nearest end of the range is the best that can be done."
+                "If that point is out of range, the nearest end of the range is the best that"
+                " can be done."
             )
         )
     return blocks

@@ -46,14 +46,16 @@ def _decision(test: Ratio, statistic: Node, level: Node) -> list[Block]:
     if not test.is_regular:
         return [
             say(
-                "Small ratios speak against the null hypothesis. The usual chi-squared law does not apply, since the model is not regular."
+                "Small ratios speak against the null hypothesis. The usual chi-squared law"
+                " does not apply, since the model is not regular."
             )
         ]
     total, free = len(test.unknowns), len(test.unknowns) - test.degrees
     critical = rounded(test.numbers.value(test.critical_value(level)), USUAL)
     return [
         say(
-            f"The model has {total} free parameter{'s' * (total > 1)} and the null hypothesis {free}. So if it is true and the sample is"
+            f"The model has {total} free parameter{'s' * (total > 1)} and the null hypothesis"
+            f" {free}. So if it is true and the sample is"
             " large, {} has approximately the distribution {}. At level {} we reject it when {}.",
             statistic,
             test.law,

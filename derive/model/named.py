@@ -138,6 +138,52 @@ NAMED_MODELS: Mapping[str, NamedModel] = {
         ("x_i ~ VonMises(theta, kappa)", "theta ~ VonMises(mu, kappa_0)"),
         "a mean direction, with the concentration known",
     ),
+    "normal-inverse-gamma-normal": NamedModel(
+        (
+            "x_i ~ Normal(mu, sigma^2)",
+            "mu ~ Normal(m, sigma^2 / kappa)",
+            "sigma^2 ~ InverseGamma(alpha, beta)",
+        ),
+        "a normal mean and variance, both unknown",
+    ),
+    "normal-gamma-normal": NamedModel(
+        (
+            "x_i ~ Normal(mu, precision=tau)",
+            "mu ~ Normal(m, precision=kappa * tau)",
+            "tau ~ Gamma(alpha, rate=beta)",
+        ),
+        "a normal mean and precision, both unknown",
+    ),
+    "reference-normal": NamedModel(
+        ("x_i ~ Normal(mu, sigma^2)", "mu ~ Flat", "sigma^2 ~ kernel(1/sigma^2, sigma^2 > 0)"),
+        "a normal mean and variance, under the prior 1/sigma^2",
+    ),
+    "straight-line": NamedModel(
+        (
+            "y_i ~ Normal(alpha + beta * x_i, sigma^2)",
+            "alpha ~ Flat",
+            "beta ~ Flat",
+            "sigma^2 ~ kernel(1/sigma^2, sigma^2 > 0)",
+        ),
+        "an intercept, a slope and a variance",
+    ),
+    "hierarchical-normal": NamedModel(
+        (
+            "y_i ~ Normal(theta_i, sigma_i^2)",
+            "theta_i ~ Normal(mu, tau^2)",
+            "mu ~ Normal(m, s^2)",
+            "tau^2 ~ InverseGamma(a, b)",
+        ),
+        "group means drawn from one population",
+    ),
+    "hierarchical-poisson": NamedModel(
+        (
+            "y_i ~ Poisson(t_i * lambda_i)",
+            "lambda_i ~ Gamma(alpha, rate=beta)",
+            "beta ~ Gamma(c, rate=d)",
+        ),
+        "rates drawn from one population",
+    ),
     "burglary": NamedModel(
         (
             "x | theta = 1 ~ Bernoulli(0.95)",
