@@ -1,5 +1,6 @@
 """A derivation as data. What is printed and what is verified are these same objects."""
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from derive.notation.tree import Node
@@ -31,7 +32,20 @@ class Prose(NamedTuple):
     words: Words
 
 
-Block: TypeAlias = Chain | Prose
+class Figure(NamedTuple):
+    """A picture, which is drawn only when a format asks for it."""
+
+    caption: Words
+    alternative: str
+    """What it shows, for a reader who cannot see it."""
+    svg: Callable[[], str]
+    """One `<svg>` element, which refers to nothing outside itself."""
+    pdf: Callable[[], bytes]
+    file: str = ""
+    """Where a copy lies, relative to the output, for a format that cannot hold it."""
+
+
+Block: TypeAlias = Chain | Prose | Figure
 
 
 class Section(NamedTuple):
@@ -39,6 +53,8 @@ class Section(NamedTuple):
     blocks: tuple[Block, ...]
     with_values: bool = False
     """Whether its chains hold at the user's values, rather than for all values."""
+    starts_solution: bool = False
+    """In an exercise: this section and all after it are kept apart from the problem."""
 
 
 class Lesson(NamedTuple):
@@ -46,3 +62,7 @@ class Lesson(NamedTuple):
     sections: tuple[Section, ...]
     provided: tuple[Node, ...] = ()
     """Conditions, stated in the text, under which the whole derivation holds."""
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [b for section in self.sections for b in section.blocks if isinstance(b, Figure)]

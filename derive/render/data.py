@@ -2,7 +2,7 @@
 
 import json
 
-from derive.lesson.steps import Block, Lesson, Line, Prose, Words
+from derive.lesson.steps import Block, Figure, Lesson, Line, Prose, Words
 from derive.notation.latex import latex, typeset
 from derive.notation.latex_boxes import TEXT
 from derive.notation.latex_letters import escape
@@ -18,6 +18,7 @@ def as_json(lesson: Lesson) -> str:
         {
             "title": section.title,
             "with_values": section.with_values,
+            "starts_solution": section.starts_solution,
             "blocks": [_block(block) for block in section.blocks],
         }
         for section in lesson.sections
@@ -34,6 +35,9 @@ def as_json(lesson: Lesson) -> str:
 def _block(block: Block) -> dict[str, object]:
     if isinstance(block, Prose):
         return {"kind": "prose", **_words(block.words)}
+    if isinstance(block, Figure):
+        caption = _words(block.caption)
+        return {"kind": "figure", **caption, "alternative": block.alternative, "svg": block.svg()}
     return {
         "kind": "chain",
         "left": _formula(block.left),

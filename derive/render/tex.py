@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from derive.lesson.steps import Chain, Lesson, Prose, Section
+from derive.lesson.steps import Chain, Figure, Lesson, Prose, Section
 from derive.render.layout import Display, Step, lay_out
 from derive.render.width import width
 from derive.render.words import sentence, wrapped
@@ -35,14 +35,16 @@ _MOST_ROWS_KEPT_TOGETHER = 8
 def fragment(lesson: Lesson) -> str:
     title = rf"\section*{{{_heading(lesson.title)}}}"
     body = _body(lesson, FRAGMENT_WIDTH)
-    opening = f"% Needs the amsmath package.\n\\begingroup\n{_SETTINGS}"
+    packages = "amsmath and graphicx packages" if lesson.figures else "amsmath package"
+    opening = f"% Needs the {packages}.\n\\begingroup\n{_SETTINGS}"
     return f"{opening}\n{title}\n\n{body}\n\\par\\endgroup\n"
 
 
 def document(lesson: Lesson) -> str:
     title = f"\\begin{{center}}\n\\LARGE {_heading(lesson.title)}\n\\end{{center}}"
     body = _body(lesson, DOCUMENT_WIDTH)
-    return f"{_PREAMBLE}{_SETTINGS}\n\\begin{{document}}\n{title}\n\n{body}\n\\end{{document}}\n"
+    preamble = _PREAMBLE + ("\\usepackage{graphicx}\n" if lesson.figures else "")
+    return f"{preamble}{_SETTINGS}\n\\begin{{document}}\n{title}\n\n{body}\n\\end{{document}}\n"
 
 
 def _heading(title: str) -> str:
@@ -55,13 +57,22 @@ def _body(lesson: Lesson, room: float) -> str:
 
 def _section(section: Section, room: float) -> str:
     lines = [rf"\subsection*{{{_heading(section.title)}}}"] if section.title else []
-    for is_prose, run in groupby(section.blocks, key=lambda block: isinstance(block, Prose)):
-        if is_prose:
-            paragraphs = (sentence(block.words, room) for block in run if isinstance(block, Prose))
-            lines.append("\n\n".join(paragraphs))
-        else:
+    if section.starts_solution:
+        lines.insert(0, "\\clearpage\n\\section*{Solution}")
+    for kind, run in groupby(section.blocks, key=type):
+        if kind is Chain:
             lines += _displays([lay_out(block, room) for block in run if isinstance(block, Chain)])
+        else:
+            lines.append("\n\n".join(paragraph(b, room) for b in run if not isinstance(b, Chain)))
     return "\n".join(lines)
+
+
+def paragraph(block: Prose | Figure, room: float, size: str = r"width=0.85\linewidth") -> str:
+    if isinstance(block, Prose):
+        return sentence(block.words, room)
+    picture = rf"\includegraphics[{size}]{{{block.file}}}\\*" if block.file else ""
+    caption = sentence(block.caption, room)
+    return f"\\begin{{center}}\n{picture}\n{{\\footnotesize {caption}\\par}}\n\\end{{center}}"
 
 
 def _displays(run: list[Display]) -> list[str]:
