@@ -1,5 +1,7 @@
 """The verifier on lessons built by hand: each right line passes and its slip is caught."""
 
+from decimal import Decimal
+
 import pytest
 
 import derive
@@ -7,7 +9,27 @@ from derive.lesson.steps import Chain, Lesson, Line, Section
 from derive.model.read import read_model
 from derive.notation.build import add, call, compare, mul, sub
 from derive.notation.parser import parse
-from derive.notation.tree import ONE, TWO, ZERO, Law, Name, Over, Pow, Quantity, Sample, replace
+from derive.notation.tree import (
+    INFINITY,
+    ONE,
+    TWO,
+    ZERO,
+    At,
+    Derivative,
+    Integral,
+    Law,
+    Name,
+    Num,
+    Over,
+    Pow,
+    Quantity,
+    Sample,
+    Word,
+    replace,
+)
+from derive.numerics.budget import OutOfTime, budget
+from derive.numerics.evaluate import evaluate
+from derive.numerics.precise import Undefined
 from derive.verify.steps import verify
 
 DATA, THETA, T = Sample("x"), Name("theta"), Name("T")
@@ -58,6 +80,17 @@ def event(name, value):
     return compare(Name(name), "=", parse(value))
 
 
+def given_theta(head, of):
+    return Quantity(head, (formula(of) if isinstance(of, str) else of,), (THETA,))
+
+
+def geometric(p):
+    return Law("Geometric", (parse(p), Word("failures")), ("", "counts"))
+
+
+EXPONENTIAL = "x_i ~ Exponential(rate=theta); theta ~ Gamma(a, rate=b)"
+BERNOULLI = "x_i ~ Bernoulli(theta); theta ~ Beta(a, b)"
+SCORE = Derivative(call("log", given_theta("f", Name("x", "i"))), THETA)
 ESTIMATOR = chain(HAT, ":=", "(S + a) / (n + b)")
 CASES = {
     "likelihood": (
@@ -192,6 +225,131 @@ CASES = {
         "theta^(-1/2)",
         "1 / theta",
     ),
+    "information in heavy tails": (
+        "x_i ~ Cauchy(theta, 1); theta ~ Flat",
+        given_theta("E", Pow(SCORE, TWO)),
+        "=",
+        "1/2",
+        "0.5000001",
+    ),
+    "information across a kink": (
+        "x_i ~ Laplace(theta, 2); theta ~ Flat",
+        given_theta("E", Pow(SCORE, TWO)),
+        "=",
+        "1/4",
+        "0.2500001",
+    ),
+    "long series of masses": (
+        POISSON,
+        Over("sum", call("pdf", geometric("0.01"), Name("u")), "u", ZERO, INFINITY),
+        "=",
+        ONE,
+        "0.999999",
+    ),
+    "event": (
+        "y ~ Exponential(rate=theta); theta ~ Gamma(a, rate=b); y >= 100",
+        Quantity("m", (Name("y"),)),
+        "=",
+        "(b / (b + 100))^a",
+        "(b / (b + 99))^a",
+    ),
+    "event of counts": (
+        "y ~ Poisson(theta); theta ~ Exponential(1); y > 2",
+        Quantity("m", (Name("y"),)),
+        "=",
+        "1/8",
+        "1/4",
+    ),
+    "event beyond a moving support": (
+        "y ~ Uniform(0, theta); theta ~ Pareto(shape=2, minimum=1); y < 3",
+        Quantity("m", (Name("y"),)),
+        "=",
+        "26/27",
+        "2",
+    ),
+    "truncated likelihood": (
+        "x_i ~ Exponential(rate=theta), x_i > 2; theta ~ Gamma(a, rate=b)",
+        MEAN,
+        "=",
+        "(n + a) / (S - 2 * n + b)",
+        "(n + a) / (S + b)",
+    ),
+    "reciprocal of a sum": (
+        EXPONENTIAL,
+        given_theta("E", "n / S"),
+        "=",
+        "n * theta / (n - 1)",
+        "theta",
+    ),
+    "reciprocal of a sum of logs": (
+        POWER,
+        given_theta("E", "-1 / L"),
+        "=",
+        "theta / (n - 1)",
+        "theta / n",
+    ),
+    "function of a normal sum": (
+        "x_i ~ Normal(theta, 1); theta ~ Flat",
+        given_theta("E", "exp(S / n)"),
+        "=",
+        "exp(theta + 1 / (2 * n))",
+        "exp(theta)",
+    ),
+    "function of a count": (
+        POISSON,
+        given_theta("Var", "(1 - 1 / n)^S"),
+        "=",
+        "exp(-2 * theta) * (exp(theta / n) - 1)",
+        "exp(-2 * theta) * theta / n",
+    ),
+    "mean of a maximum": (UNIFORM, given_theta("E", "M"), "=", "n * theta / (n + 1)", "theta"),
+    "error of a maximum": (
+        UNIFORM,
+        given_theta("E", "(M - theta)^2"),
+        "=",
+        "2 * theta^2 / ((n + 1) * (n + 2))",
+        "theta^2 / ((n + 1) * (n + 2))",
+    ),
+    "chance of a statistic": (
+        POISSON,
+        given_theta("Pr", event("T", "t")),
+        "=",
+        "exp(-n * theta) * (n * theta)^t / t!",
+        ONE,
+        chain(T, ":=", "S"),
+    ),
+    "chance of a rare value": (
+        POISSON,
+        given_theta("Pr", event("T", "45")),
+        "=",
+        "exp(-n * theta) * (n * theta)^45 / 45!",
+        ZERO,
+        chain(T, ":=", "S"),
+    ),
+    "chance given a statistic": (
+        POISSON,
+        Quantity("Pr", (compare(Name("x", "1"), "=", ZERO),), (event("T", "t"), THETA)),
+        "=",
+        "(1 - 1 / n)^t",
+        "exp(-theta)",
+        chain(T, ":=", "S"),
+    ),
+    "mean given a sufficient statistic": (
+        BERNOULLI,
+        Quantity("E", (Name("x", "1"),), (T,)),
+        "=",
+        "T / n",
+        Name("x", "1"),
+        chain(T, ":=", "S"),
+    ),
+    "bayes risk": (
+        POISSON,
+        Quantity("E", (Pow(sub(HAT, THETA), TWO),)),
+        "=",
+        "a / (b * (n + b))",
+        "a / (n + b)^2",
+        ESTIMATOR,
+    ),
 }
 
 
@@ -228,6 +386,69 @@ def test_decimals_at_the_given_values(data, digits, is_right):
     model = f"{POISSON}; a = 2; b = 4; {data}"
     result = checked(model, chain(MEAN, "approx", digits), with_values=True)
     assert (result.steps, not result.failures) == (1, is_right)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "x_i ~ Poisson(l); l ~ 0.2 * Point(0) + 0.8 * Exponential(1); x = 0, 0",
+        "y ~ Binomial(20, p); p ~ 0.5 * Point(1/2) + 0.5 * Beta(1, 1); y = 15",
+        "x_i ~ Uniform(0, theta); theta ~ Uniform(0, 10); x = 3",
+        "x_i ~ DiscreteUniform(1, N); N ~ Flat; x = 19, 40, 42, 60",
+    ],
+)
+def test_every_line_at_awkward_values_is_checked(model):
+    result = derive.solve(model).verify()
+    assert (result.failures, result.unchecked) == ((), ())
+
+
+@pytest.mark.parametrize(("digits", "is_right"), [("3.30e-3000001", False), ("1.0e-3000000", True)])
+def test_decimals_with_a_vast_exponent(digits, is_right):
+    result = checked(
+        POISSON, chain(Pow(parse("10"), parse("-3000000")), "approx", Num(Decimal(digits)))
+    )
+    assert (result.steps, not result.failures) == (1, is_right)
+
+
+@pytest.mark.parametrize("body", ["1 / S^4", "abs(S - 1)"])
+def test_an_expectation_that_is_infinite_or_out_of_reach_gets_no_number(body):
+    result = checked(EXPONENTIAL, chain(given_theta("E", body), "=", "theta"))
+    assert (result.steps, len(result.unchecked)) == (0, 1)
+
+
+def test_a_series_whose_terms_hide_a_jump():
+    def series(part, wrap=lambda term: term):
+        is_whole = call("indicator", compare(part, "=", call("floor", part)))
+        term = mul(is_whole, parse("0.85^k"))
+        return evaluate(Over("sum", wrap(term), "k", ZERO, INFINITY))
+
+    hidden = series(Name("u"), lambda term: At(term, Name("u"), Name("k")))
+    assert float(hidden) == pytest.approx(1 / 0.15, rel=1e-10)
+    with pytest.raises(Undefined):
+        series(parse("k / 2"))
+
+
+def test_differences_across_a_kink_give_no_derivative():
+    u, a = Name("u"), Name("a")
+    rough = Integral(parse("u * abs(a - 1)"), u, ZERO, ONE)
+    with pytest.raises(Undefined):
+        evaluate(Derivative(rough, a), {"a": 1.003})
+
+
+def test_a_budget_ends_nested_integrals():
+    tree = parse("exp(-a * b * c * d)")
+    for name in "abcd":
+        tree = Integral(tree, Name(name), ZERO, ONE)
+    with pytest.raises(OutOfTime), budget(0.05), budget(1000):
+        evaluate(tree)
+    assert evaluate(ONE) == 1
+
+
+def test_lines_past_the_budget_are_listed():
+    solution = derive.solve("beta-binomial")
+    result = verify(solution.lesson, solution.model, seconds=0)
+    assert result.steps == 0
+    assert "too long" in result.unchecked[0].reason
 
 
 def test_what_has_no_value_is_listed():

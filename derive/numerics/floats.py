@@ -19,9 +19,28 @@ Plain: TypeAlias = Callable[[float], float]
 Logged: TypeAlias = Callable[[float], Signed]
 
 _NOTHING: Signed = (0.0, -math.inf)
+
+
+def _digamma(z: float) -> float:
+    if z <= 0:
+        raise ValueError
+    far, w = z + 20, (z + 20) ** -2
+    series = math.log(far) - 0.5 / far - w * (1 / 12 - w * (1 / 120 - w * (1 / 252 - w / 240)))
+    return series - sum(1 / (z + k) for k in range(20))
+
+
+def _trigamma(z: float) -> float:
+    if z <= 0:
+        raise ValueError
+    far, w = z + 20, (z + 20) ** -2
+    series = (1 + 0.5 / far + w * (1 / 6 - w * (1 / 30 - w * (1 / 42 - w / 30)))) / far
+    return series + sum((z + k) ** -2 for k in range(20))
+
+
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     name: getattr(math, name) for name in ("exp", "log", "sqrt", "sin", "cos", "atan", "atan2")
 } | {"abs": abs, "max": max, "min": min, "indicator": lambda *holds: float(all(holds))}
+_FUNCTIONS |= {"digamma": _digamma, "trigamma": _trigamma}
 _RELATIONS = {
     "<": operator.lt,
     "<=": operator.le,

@@ -25,7 +25,7 @@ from derive.numerics.folding import Folder
 from derive.numerics.lookup import bind
 from derive.numerics.nodes import Computed, Known
 from derive.numerics.pooling import Pool
-from derive.numerics.precise import Point, Real, Undefined, mp
+from derive.numerics.precise import Point, Real, Undefined, mp, whole
 
 _MOST_BRANCHES = 64
 
@@ -89,6 +89,19 @@ class Integrand:
             isinstance(part, Computed) or (isinstance(part, Call) and part.function == "floor")
             for part in walk(self.tree)
         )
+
+    @property
+    def skips_numbers(self) -> bool:
+        """Whether it may hold only at every second or third whole number, as k/2 = floor(k/2)."""
+        conditions = (part for part in walk(self.tree) if isinstance(part, Compare))
+        lines = (
+            self.line(part.arguments[0])
+            for condition in conditions
+            if {"=", "!="} & set(condition.relations)
+            for part in walk(condition)
+            if isinstance(part, Call) and part.function == "floor"
+        )
+        return any(line and whole(line.slope) is None for line in lines)
 
     @cached_property
     def hints(self) -> list[Real]:

@@ -44,6 +44,8 @@ def panels(integrand: Integrand, low: Real, high: Real, discrete: bool) -> list[
         curve = Curve(integrand, Axis(low - 0.5, high + 0.5, True))
         starts = range(int(low), int(high) + 1, 64)
         return _refined([Run(curve, start, min(start + 63, int(high))) for start in starts])
+    if discrete and integrand.skips_numbers:
+        raise Undefined("A long series that skips terms cannot be surveyed.")
     found = list(surveys(integrand, low, high, discrete))
     level = max((survey.floor for survey in found if survey.peaks), default=math.inf)
     return _refined([part for survey in found for part in _first_panels(survey, level)])

@@ -9,6 +9,7 @@ from derive.notation.tree import (
     At,
     Call,
     Div,
+    Integral,
     Mul,
     Neg,
     Node,
@@ -22,6 +23,7 @@ from derive.numerics.evaluate import evaluate, extended
 from derive.numerics.floats import is_indicator
 from derive.numerics.nodes import Known, is_rough
 from derive.numerics.precise import Divergent, Point, Real, Undefined, mp, real
+from derive.verify.sources import remembered
 
 QUADRATURE = 1e-8
 _EXACT = 1e-14
@@ -36,6 +38,7 @@ class Mismatch(NamedTuple):
 
 
 def unequal(before: Node, after: Node, point: Point) -> Mismatch | None:
+    before, after = _shared(before), _shared(after)
     expected, found = _value(before, point), _value(after, point)
     if expected is None and found is None:
         raise Undefined("Both sides diverge.")
@@ -57,6 +60,13 @@ def agree(expected: Real, found: Real, tolerance: float = QUADRATURE) -> bool:
     if mp.isinf(expected) or mp.isinf(found):
         return bool(expected == found)
     return bool(abs(expected - found) <= tolerance * max(abs(expected), abs(found)))
+
+
+def _shared(node: Node) -> Node:
+    """With its integrals remembered, since the next line is likely to hold them too."""
+    if isinstance(node, Integral):
+        return remembered(node)
+    return map_children(node, _shared) if isinstance(node, Add | Mul | Div | Neg | Pow) else node
 
 
 def _value(node: Node, point: Point) -> Real | None:
@@ -82,6 +92,7 @@ def _uncancelled(node: Node) -> Node:
 
 def disproportionate(before: Node, after: Node, points: Iterable[Point]) -> Mismatch | None:
     """The points differ only in the variable that the two should be proportional in."""
+    before, after = _shared(before), _shared(after)
     ratio, compared = None, 0
     for point in points:
         expected, found = evaluate(before, point), evaluate(after, point)
@@ -100,7 +111,7 @@ def disproportionate(before: Node, after: Node, points: Iterable[Point]) -> Mism
 
 def misrounded(before: Node, after: Node, point: Point) -> Mismatch | None:
     """Each decimal in the second may be out by half a unit in its last place."""
-    expected, found = evaluate(before, point), evaluate(after, point)
+    expected, found = evaluate(_shared(before), point), evaluate(after, point)
     numbers = [part for part in walk(after) if isinstance(part, Num)]
     rounded = [part for part in numbers if part.value.as_tuple().exponent != 0]
     if not rounded and _is_one_number(after):

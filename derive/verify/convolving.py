@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from derive.notation.tree import Mul, Name, Node, varies_with
+from derive.notation.tree import Name, Node, varies_with
 from derive.numerics.budget import check_budget
 from derive.numerics.evaluate import extended
 from derive.numerics.integrand import Integrand
@@ -43,8 +43,7 @@ def convolved_mean(
 ) -> Real:
     """The mean of `outer`, where `total` is the sum of the term over the observations."""
     function, before = Integrand(outer, total, point), mp.inf
-    variable = parts[0].variable
-    differ = varies_with(Mul((term, density(variable.source, VALUE))), variable.name.index)
+    differ = not parts[0].is_like_the_rest or varies_with(term, parts[0].variable.name.index)
     for fineness in _FINENESS:
         laws = [
             tuple(_atoms(slot, term, fineness, point)) for slot in parts[: None if differ else 1]
@@ -56,6 +55,8 @@ def convolved_mean(
             return mean
         if max(abs(mean), abs(before)) < 1e-11 * size:
             return mp.zero
+        if mp.isfinite(before) and abs(mean - before) > 1e-5 * size:
+            break
         before = mean
     raise Undefined("The expectation over the sample cannot be found closely enough.")
 

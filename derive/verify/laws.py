@@ -31,7 +31,7 @@ Test: TypeAlias = Callable[[Point], Mismatch | None]
 VALUE = Name("claimed value")
 _LEVEL = Name("probe")
 _LEVELS = (0.15, 0.55, 0.9)
-_TILTS = (0.37, -0.29, 0.11, -0.07, 0.013, -0.011)
+_TILTS = (0.37, 0.11, -0.29, -0.07, 0.013, -0.011)
 
 
 class Claim:
@@ -97,7 +97,9 @@ def _statistic_mismatch(
         return _extreme_mismatch(statistic, parts, claim, point)
     if not is_additive(statistic, parts, point):
         raise Undefined("Only a sum, a maximum or a minimum can have its law checked.")
-    scale, compared = max(abs(evaluate(statistic, point)) / len(parts), 1), 0
+    here, compared = evaluate(statistic, point), 0
+    # With the statistic's sign, the first tilts damp its tail.
+    scale = max(abs(here) / len(parts), 1) * (-1 if here < 0 else 1)
     for tilt in _TILTS:
         s = mp.mpf(tilt) / scale
         with suppress(Undefined):

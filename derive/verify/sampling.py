@@ -1,6 +1,6 @@
 """Expectations over the data, given the unknown or averaged over its prior too."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -52,7 +52,7 @@ def is_additive(body: Node, parts: Sequence[Slot], point: Point) -> bool:
     if len(parts) > 1 and (is_extreme or has_kinks(form.outer, moving)):
         return False
     here = evaluate(body, point)
-    choices = [_other_values(slot, point) for slot in parts]
+    choices = list(_other_values(parts, point))
     for turn in (1, 2, 3):
         others = [values[(turn + k) % len(values)] for k, values in enumerate(choices)]
         singly = [moved(body, [slot], [v], point) for slot, v in zip(parts, others, strict=True)]
@@ -63,9 +63,13 @@ def is_additive(body: Node, parts: Sequence[Slot], point: Point) -> bool:
     return True
 
 
-def _other_values(slot: Slot, point: Point) -> list[Real]:
-    choices = slot.typical(point)
-    return [value for value in choices if value != evaluate(slot.name, point)] or choices
+def _other_values(parts: Sequence[Slot], point: Point) -> Iterator[list[Real]]:
+    typical: dict[str, list[Real]] = {}
+    for slot in parts:
+        if slot.name.name not in typical or not slot.is_like_the_rest:
+            typical[slot.name.name] = slot.typical(point)
+        choices = typical[slot.name.name]
+        yield [value for value in choices if value != evaluate(slot.name, point)] or choices
 
 
 def over_data(model: Model, body: Node) -> Node:

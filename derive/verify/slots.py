@@ -41,6 +41,12 @@ class Slot(NamedTuple):
         index = self.variable.name.index
         return {**point, index: int(self.name.index)} if index else point
 
+    @property
+    def is_like_the_rest(self) -> bool:
+        """Whether all observations of its sample have one law."""
+        index = self.variable.name.index
+        return not (index and varies_with(density(self.variable.source, VALUE), index))
+
     def mean(self, body: Node, point: Point) -> Real:
         """The expectation over this observation, with the others held where they are."""
         if not self.name.index:

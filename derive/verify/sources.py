@@ -44,9 +44,12 @@ def computed(compute: Callable[[Point], Real], tree: Node, without: tuple[str, .
     keys = [*(name.name for name in needs), *indices]
     # Under an index that no sum binds, a column counts as free of the sums around it.
     needs = [name if name.index in indices else Name(name.name) for name in needs]
+    columns = [name.name for name in names(tree) if name.index and name.name in keys]
     memory: dict[tuple[object, ...], Real] = {}
 
     def recall(point: Point) -> Real:
+        if lacking := [name for name in columns if name not in point]:
+            raise Undefined(f"The values of {lacking[0]} are not given, or are too many.")
         values = map(point.get, keys)
         key = tuple(tuple(v) if isinstance(v, list) else v for v in values)
         if key not in memory:
