@@ -143,6 +143,7 @@ def test_two_batches_equal_one():
         ("beta-bernoulli", "elicit mean=0.3 sd=0.9", "No Beta"),
         ("beta-bernoulli", "elicit mean=0.3", "have no value"),
         ("beta-bernoulli", "compare prior=x = 1 prior=x = 0", "same unknown"),
+        ("beta-bernoulli", "compare p ~ Beta(1, 1)", "likelihood alone"),
         ("beta-bernoulli; x = 1, 0", "batches 2", "at least one"),
         ("beta-binomial", "predictive m = -2", "must satisfy"),
         ("x_i ~ Poisson(t); t ~ Flat", "independence", "improper"),

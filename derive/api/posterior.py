@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sympy import Expr
 
 from derive.api.result import Result
-from derive.errors import DeriveError, ModelError, NoAnswer
+from derive.errors import DeriveError, HasVectors, ModelError, NoAnswer
 from derive.inference.distribution import Distribution
 from derive.inference.solution import Solution
 from derive.inference.totals import with_densities_checked
@@ -20,6 +20,7 @@ from derive.model.read import read_model
 
 if TYPE_CHECKING:
     from derive.api.joint import JointDerivation
+    from derive.api.vectors import VectorDerivation
     from derive.model.from_files import Files
 
 
@@ -73,11 +74,18 @@ def solve(
     parameter: str | None = None,
     convention: str | None = None,
     densities: Densities | None = None,
-) -> "Derivation | JointDerivation":
+) -> "Derivation | JointDerivation | VectorDerivation":
     """Derive the posterior of a model, given as statements or by name."""
     if method not in METHODS:
         raise DeriveError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    read = read_model(model, values, convention, densities=densities, data=data)
+    try:
+        read = read_model(model, values, convention, densities=densities, data=data)
+    except HasVectors:
+        read = None
+    if read is None:
+        from derive.api.vectors import solve_with_vectors
+
+        return solve_with_vectors(model, values, convention, data, method, parameter)
     if len(read.unknowns) > 1:
         from derive.api.joint import JointDerivation
 

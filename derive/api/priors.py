@@ -28,6 +28,7 @@ from derive.model.functions import checked
 from derive.model.model import Model
 from derive.model.script import read_script
 from derive.notation.build import rational
+from derive.notation.statements import Distributed
 from derive.numerics.evaluate import evaluate
 
 
@@ -74,11 +75,26 @@ def compare_priors(
     priors = [prior] if isinstance(prior, str) else list(prior)
     if len(priors) not in (1, 2):
         raise ModelError(f"Two priors are compared at a time, but {len(priors)} are given.")
+    own = _stated(model, values, reading)
+    for more in priors:
+        for added in _stated(f"{model}\n{more}", values, reading)[len(own) :]:
+            if any(added.subject == statement.subject for statement in own):
+                raise ModelError(
+                    f"The model already gives {added.subject.name} a distribution. Write the"
+                    " likelihood alone, or give each prior as values, as in `alpha = 1; beta = 1`.",
+                    added.span,
+                )
     first, second = (
         Derivation(with_a_prior(f"{model}\n{more}", values, reading), "marginal")
         for more in ["", *priors][-2:]
     )
     return Comparison(first, second)
+
+
+def _stated(text: str, values: Mapping[str, object] | None, reading: Reading) -> list[Distributed]:
+    return read_script(
+        text, values or {}, None, checked(reading.get("densities") or {})
+    ).distributed
 
 
 class Elicitation(Result):
@@ -115,8 +131,7 @@ def elicit(
             raise DataError(f"The standard deviation must be positive, but is {sd}.")
     if not wanted:
         raise DataError("Give the prior's `mean`, its `sd`, or both.")
-    functions = checked(reading.get("densities") or {})
-    stated = read_script(model, values or {}, None, functions).distributed
+    stated = _stated(model, values, reading)
     if len(stated) == 1:
         # A prior alone is no model, so it is given an observation that asks nothing of it.
         model += f"\nunobserved ~ Normal({stated[0].subject.name}{'^2' * stated[0].squared}, 1)"

@@ -30,7 +30,7 @@ from derive.model.model import Variable
 from derive.model.points import new_observation
 from derive.notation.build import add, fill, mul
 from derive.notation.support import REAL, Support
-from derive.notation.tree import ONE, ZERO, Law, Name, Node, holds, names
+from derive.notation.tree import ONE, ZERO, Law, Name, Node, holds, names, walk
 
 
 def joint(belief: Parts, variables: Sequence[Variable], at: Sequence[Node]) -> Posterior:
@@ -41,14 +41,15 @@ def joint(belief: Parts, variables: Sequence[Variable], at: Sequence[Node]) -> P
 
 
 def density_in(found: Posterior) -> Node:
-    """The marginal, with what cancels cancelled."""
+    """The marginal, with what cancels cancelled, if that is shorter."""
     if not (only := found.only) or not is_elementary(found.marginal):
         return found.marginal
     scope = found.scope
     product = mul(*only.constant.factors(scope), only.normalised.integral)
     own = names(only.completion.square.tree(scope)) if only.completion else []
     written = {name: scope.definitions[name] for name in own if name in scope.definitions}
-    return cancelled(fill(product, written), scope)
+    forms = cancelled(whole := fill(product, written), scope), whole
+    return min(forms, key=lambda form: sum(1 for _ in walk(form)))
 
 
 def _as_kernel(density: Node, name: Name, scope: Scope) -> Normalised:

@@ -49,6 +49,8 @@ class Tower:
             return Moment(Cases(tuple(row.value for row in rows), cases), None, needs(*rows))
         if isinstance(source, Member) and (known := moments.of_member(source, which, self.scope)):
             return known
+        if isinstance(source, Member) and which not in source.family.no_formula:
+            raise NoAnswer(f"Even given {self.unknown.name}, the observation has no {which}.")
         numbers = Numbers(self.numbers.values, self.scope)
         parts = as_parts(pieces_of(source, name, numbers), name, numbers)
         value = getattr(parts, which)

@@ -99,7 +99,7 @@ def name_of(forecast: Forecast, given: tuple[Node, ...]) -> list[Block]:
         return [say(text, found.route.change.function, forecast.spelt_out(inner).law)]
     if len(forecast.belief.parts) > 1:
         return [say("This is a mixture, with one part for each part of the prior.")]
-    return [say("This is not a distribution that derive can name.")]
+    return [say("We do not recognise this as a named distribution.")]
 
 
 def worked(moment: Moment, reason: str = "", *pieces: Piece) -> list[Line]:

@@ -12,7 +12,7 @@ from derive.lesson.building_on import after_the_posterior, for_short, law_at_val
 from derive.lesson.cast import Cast
 from derive.lesson.figures import figures
 from derive.lesson.integrating_out import integrated, name_of, worked
-from derive.lesson.steps import Block, Lesson, Section
+from derive.lesson.steps import Block, Lesson, Prose, Section
 from derive.lesson.writing import chain, equals, say
 from derive.notation.build import add, compare
 from derive.notation.tree import Node, Quantity
@@ -35,7 +35,11 @@ def predictive_lesson(found: Predictions, places: Sequence[Node]) -> Lesson:
     after = [
         *for_short(found.letters, found.numbers.scope),
         say("Given the data, the average is over the posterior instead."),
-        *_derived(found.posterior.general, cast.data),
+        *(
+            block
+            for block in _derived(found.posterior.general, cast.data)
+            if isinstance(block, Prose) or block not in before
+        ),
     ]
     sections = [
         Section("The prior predictive distribution", tuple(before)),
@@ -87,20 +91,19 @@ def _moment(forecast: Forecast, given: Given, which: str) -> list[Block]:
         found = getattr(forecast, which)
     except NoAnswer as why:
         return [say(f"We find no {which}. {{}}", why.message)]
-    inner = {head: Quantity(head, (name,), (unknown,)) for head in ("E", "Var")}
-    filled = {
-        head: forecast.tower.given(forecast.variable, kind).value
-        for head, kind in (("E", "mean"), ("Var", which))
-    }
-
-    def rule(parts: dict[str, Node]) -> Node:
-        if which == "mean":
-            return Quantity("E", (parts["E"],), given)
-        return add(Quantity("E", (parts["Var"],), given), Quantity("Var", (parts["E"],), given))
-
-    lead = "By the tower rule, its mean is" if which == "mean" else "and its variance is"
-    lines = [equals(rule(dict(inner))), equals(rule(filled)), *worked(found)]
-    return [say(lead), chain(left, *lines, where=found.conditions)]
+    conditional = forecast.tower.given(forecast.variable, which)
+    mean = forecast.tower.given(forecast.variable, "mean").value
+    rule: Node = Quantity("E", (conditional.value,), given)
+    lead = "By the tower rule, its mean is the average of its mean given {}:"
+    if which == "variance":
+        rule = add(rule, Quantity("Var", (mean,), given))
+        lead = "Its variance is the average variance given {}, plus the variance of that mean:"
+    inner = Quantity(left.head, (name,), (unknown,))
+    return [
+        say(lead, unknown),
+        chain(inner, equals(conditional.value), where=conditional.conditions),
+        chain(left, equals(rule), *worked(found), where=found.conditions),
+    ]
 
 
 def _at_values(
@@ -117,15 +120,15 @@ def _at_values(
     for head, which in (("E", "mean"), ("Var", "variance")):
         try:
             moment = predictive.moment(which)
-        except NoAnswer as reason:
-            absent.append(say("{}", reason.message))
+        except NoAnswer:
+            absent.append(say(f"We find no finite {which}."))
         else:
             asked += [] if values.missing(moment) else [(Quantity(head, (name,), given), moment)]
     for left, formula in asked:
         lines = figures(formula, values, False) or [equals(values.put_in(formula))]
         blocks.append(chain(left, *lines))
     lead = say("Given the data," if given else "Before the data,")
-    return [lead, *blocks, *absent] if blocks else absent
+    return [lead, *blocks, *absent] if blocks or absent else []
 
 
 def _with_letters_kept(forecast: Forecast) -> Scope:
