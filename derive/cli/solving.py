@@ -37,7 +37,7 @@ def parser() -> ArgumentParser:
     commands = f"Commands, each with its own --help: {', '.join(SUBCOMMANDS)}."
     options = ArgumentParser(
         "derive",
-        usage="derive [COMMAND] MODEL... [options]",
+        usage="derive [COMMAND] MODEL... [options] | derive --version",
         description=f"{_DESCRIPTION}\n{fill(commands, 80, subsequent_indent='  ')}",
         add_help=False,
         epilog=_EXAMPLES,
@@ -55,7 +55,7 @@ def parser() -> ArgumentParser:
     add_data_options(options)
     add_output_options(options)
     options.add_argument("-h", "--help", action="help", help=SUPPRESS)
-    options.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    options.add_argument("--version", action=_Version, nargs=0, help=SUPPRESS)
     return options
 
 
