@@ -1,7 +1,7 @@
 """A chain of expressions so far, and what the next one is held against."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeGuard
 
 from derive.homework.claims import Written
 from derive.homework.judging.glossary import CONSTANT
@@ -20,13 +20,22 @@ class Link(NamedTuple):
     """To the link before it: `=` or `propto`."""
     fault: int | None = None
     """The line of the mistake that it makes or carries on."""
+    bears_out: Callable[[Node], bool] | None = None
+    """Whether another of its readings would have been right too."""
 
 
 class Chain:
     def __init__(self, left: Written | None, readings: Sequence[Node]) -> None:
         self.left, self.links = left, [Link(readings)]
+        self.equals: list[Node] = []
+        """The `a` of `a = b = 1`."""
         self.subject: Node | None = None
         """The quantity on the left, where its reading is the work's own formula for it."""
+
+    @property
+    def written(self) -> Node | None:
+        """The left-hand side in the work's own names."""
+        return self.left.readings[0] if self.left and self.left.readings else None
 
     @property
     def head(self) -> Node | None:
@@ -80,11 +89,11 @@ class Chain:
         return [found for found in (given[:1], of[:1]) if found] or usual
 
 
-def is_density(node: Node | None) -> bool:
+def is_density(node: Node | None) -> TypeGuard[Quantity]:
     return isinstance(node, Quantity) and node.head in ("f", "L", "l")
 
 
 def _names(items: Sequence[Node]) -> tuple[str, ...]:
     subjects = map(subject_of, items)
-    found = ([part] if isinstance(part, Sample) else names(part)[:1] for part in subjects)
+    found = ([Name(p.name)] if isinstance(p, Sample) else names(p)[:1] for p in subjects)
     return tuple(name.name for group in found for name in group)

@@ -53,7 +53,10 @@ def is_aside(claim: Claim) -> bool:
     """Whether it is a reason or a gloss, or too small to be what a later display goes on from."""
     is_reason = re.search(r"\b(?:since|because|using|use|recall|as|note|by)\b", claim.before)
     is_equation = any(move.relation in ("=", "propto", "approx") for move in claim.moves)
-    return bool(is_reason) or defines(claim) or chooses(claim) or not is_equation
+    is_in_mid_sentence = re.search(r"[a-z]{2}.* [a-z]{2}", claim.after)
+    return (
+        bool(is_reason or is_in_mid_sentence) or defines(claim) or chooses(claim) or not is_equation
+    )
 
 
 def asks(claim: Claim) -> bool:

@@ -7,7 +7,7 @@ from derive.homework.claims import Claim, Move, Written
 from derive.homework.judging import cues
 from derive.homework.judging.glossary import CONSTANT, Glossary, isolated
 from derive.homework.judging.guesses import is_constant_letter
-from derive.homework.judging.letters import letter_of, trees_in
+from derive.homework.judging.letters import LIKELIHOODS, letter_of, trees_in
 from derive.homework.judging.quantities import resolved
 from derive.notation.tree import (
     Add,
@@ -57,6 +57,8 @@ class Definer:
             return False
         if spelt.name.startswith("hat(") and spelt.name[4:].partition(")")[0] in letters.known:
             return anew
+        if letters.model and name.name in LIKELIHOODS:
+            return anew
         is_taken = spelt in glossary.definitions or spelt.name in letters.variables
         return anew or not is_taken
 
@@ -69,9 +71,12 @@ class Definer:
         if relation not in ("=", ":=", "approx") or not is_algebra:
             return None
         is_lone = bool(letter_of(left))
-        anew = is_lone and (relation == ":=" or cues.defines(claim) or claim in self.done)
-        anew = anew and not (letter_of(left).startswith("hat(") and cues.estimator_in(claim.before) and relation != ":=")
-        found = [part for part in walk(left) if isinstance(part, Name) and self.is_fresh(part, anew)]
+        is_estimator = letter_of(left).startswith("hat(") and cues.estimator_in(claim.before)
+        is_announced = (cues.defines(claim) and not is_estimator) or claim in self.done
+        anew = is_lone and (relation == ":=" or is_announced)
+        found = [
+            part for part in walk(left) if isinstance(part, Name) and self.is_fresh(part, anew)
+        ]
         if len(found) != 1 or any(found[0] in names(tree) for tree in right.readings[:1]):
             return None
         return None if found[0] in self.glossary.constants and not anew else found[0]

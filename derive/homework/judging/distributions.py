@@ -10,7 +10,7 @@ from derive.homework.judging.generic import unknown_functions
 from derive.homework.judging.letters import letter_of
 from derive.homework.judging.quantities import resolved
 from derive.homework.judging.statements import Statements
-from derive.homework.judging.stepping import Finding, Step, Stepper, is_law
+from derive.homework.judging.stepping import Finding, Step, Stepper, law_in
 from derive.homework.verdicts import Status
 from derive.model.model import Variable
 from derive.notation.tree import Law, Name, Node, Quantity, Sample, names
@@ -43,36 +43,51 @@ class Distributions:
         step = step._replace(readings=laws)
         if variable:
             return self._restated(claim, chain, variable, step)
-        if isinstance(head, Quantity) and self.letters.model and subject and not isinstance(subject, Name | Sample):
+        if (
+            isinstance(head, Quantity)
+            and self.letters.model
+            and subject
+            and not isinstance(subject, Name | Sample)
+        ):
             return self._of_function(chain, head, step)
         is_posterior = isinstance(head, Quantity) and subject in self.letters.unknowns
         if is_posterior and self._only_names(laws[0]):
             return None
         finding = self._held(claim, chain, subject, step)
-        if is_posterior and chain.last and is_law(chain.last):
-            self.posterior = chain.last.arguments[0]
-        if isinstance(head, Quantity) and isinstance(subject, Name) and has_bare_law(laws[0]):
-            if subject.name not in self.letters.known and not self.letters.new_observation(subject.name):
-                is_pinned = finding and finding.status == Status.RIGHT and is_law(chain.last)
-                self.glossary.laws[subject, head.given] = [chain.last.arguments[0]] if is_pinned else laws
-                chain.subject = None
+        law = law_in(chain.last)
+        if is_posterior and law:
+            self.posterior = law
+        if law and isinstance(head, Quantity) and subject and self._is_foreign(subject):
+            is_pinned = finding and finding.status == Status.RIGHT
+            self.glossary.laws[subject, head.given] = [law] if is_pinned else laws
+            chain.subject = None
         return finding
+
+    def _is_foreign(self, subject: Node) -> bool:
+        """Whether it is a variable that the model lacks."""
+        name = subject.name if isinstance(subject, Name) else ""
+        return bool(name) and not (name in self.letters.known or self.letters.new_observation(name))
 
     def _only_names(self, law: Node) -> bool:
         """After a conclusion, `theta | x ~ Beta(a, b)` gives its parameters names."""
         known = self.posterior
         if not (isinstance(law, Law) and known and known.family == law.family):
             return False
-        if any(not letter_of(part) or self.letters.is_known(names(part)[0].name) for part in law.arguments):
+        if any(
+            not letter_of(part) or self.letters.is_known(names(part)[0].name)
+            for part in law.arguments
+        ):
             return False
         self.statements.match(law, known)
         return True
 
-    def _restated(self, claim: Claim, chain: Chain, variable: Variable, step: Step) -> Finding | None:
+    def _restated(
+        self, claim: Claim, chain: Chain, variable: Variable, step: Step
+    ) -> Finding | None:
         model, law = self.letters.model, step.readings[0]
         assert model
         if variable in model.unknowns:
-            is_posterior = re.search(r"posterior(?!.*\bprior)", claim.before) and not re.search(r"\bprior", claim.before + claim.after)
+            is_posterior = "posterior" in claim.before and "prior" not in claim.before + claim.after
             if is_posterior or holds_data(model, law):
                 data = tuple(each.whole for each in model.observed)
                 chain.links = [Link([Quantity("f", (variable.name,), data)])]
@@ -96,21 +111,17 @@ class Distributions:
             chain.subject = Quantity("f", (at,))
         before = chain.last
         readings = [with_densities(law, at) for law in step.readings]
-        is_foreign = at.name not in self.letters.known and not self.letters.new_observation(at.name)
-        if before and is_foreign and (unknown_functions(before) or self._is_new_law(chain)):
+        if before and self._is_foreign(at) and (unknown_functions(before) or _is_new_law(chain)):
             chain.links.append(Link(readings, "propto"))
             return None
         is_cut = re.search("truncat|restrict", f"{claim.before} {claim.after}")
         step = step._replace(readings=readings, relation="propto", is_cut=bool(is_cut))
         finding, link = self.stepper.judge(chain, step)
-        chain.links.append(link._replace(relation="=" if len(chain.links) == 1 and is_law(readings[0]) else "propto"))
-        if (evidence := finding.evidence) and is_law(evidence.written):
-            finding = finding._replace(evidence=evidence._replace(written=evidence.written.arguments[0]))
+        is_whole = len(chain.links) == 1 and law_in(readings[0])
+        chain.links.append(link._replace(relation="=" if is_whole else "propto"))
+        if (evidence := finding.evidence) and (law := law_in(evidence.written)):
+            finding = finding._replace(evidence=evidence._replace(written=law))
         return finding
-
-    def _is_new_law(self, chain: Chain) -> bool:
-        """With no model, a second law for a variable starts another problem."""
-        return len(chain.links) == 1 and bool(chain.last and is_law(chain.last)) and not has_bare_law(chain.left.readings[0])
 
     def _of_function(self, chain: Chain, head: Quantity, step: Step) -> Finding | None:
         model, unknowns = self.letters.model, tuple(self.letters.unknowns)
@@ -128,13 +139,21 @@ class Distributions:
                         break
         if first:
             fault = step.line if first.status == Status.WRONG else first.follows
-            chain.links.append(Link([with_densities(r, head.of[0]) for r in step.readings], "=", fault))
+            chain.links.append(
+                Link([with_densities(r, head.of[0]) for r in step.readings], "=", fault)
+            )
         return first
 
     def of_density(self, chain: Chain, step: Step) -> Finding | None:
         """The first formula for a statistic's density is a claim about its law."""
         head, meaning = chain.head, self.stepper.accounts.truth.meaning
-        if self.letters.model and isinstance(head, Quantity) and head.head == "f" and step.relation == "=":
-            if len(head.of) == 1 and meaning.lacks_law(head.of[0]):
+        match head:
+            case Quantity("f", (subject,)) if step.relation == "=" and meaning.lacks_law(subject):
                 return self._of_function(chain, head, step)
         return None
+
+
+def _is_new_law(chain: Chain) -> bool:
+    """With no model, a second law for a variable starts another problem."""
+    is_named = chain.written and not has_bare_law(chain.written)
+    return bool(len(chain.links) == 1 and law_in(chain.last) and is_named)

@@ -58,7 +58,9 @@ class FreeNames:
             case Add((first, Neg(Name(name)), *_)) if first == ONE:
                 self.shares.add(name)
             case Law(family, arguments) if family in _CHANCES:
-                self.shares |= {a.name for a in arguments[family == "Binomial" :][:1] if isinstance(a, Name)}
+                self.shares |= {
+                    a.name for a in arguments[family == "Binomial" :][:1] if isinstance(a, Name)
+                }
 
     def added(self, point: Point, turn: int, moved: Sequence[str] = (), step: int = 0) -> Point:
         """The point with a value for each name that it lacks. A step redraws the moved ones."""

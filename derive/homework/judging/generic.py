@@ -30,7 +30,9 @@ def unknown_functions(node: Node) -> set[Quantity]:
 def is_symbolic(node: Node) -> bool:
     """Whether it is made of nothing but densities, as Bayes' rule is."""
     if isinstance(node, Quantity):
-        return node.head == "f" and all(isinstance(n, Name) and not n.index for n in (*node.of, *node.given))
+        return node.head == "f" and all(
+            isinstance(n, Name) and not n.index for n in (*node.of, *node.given)
+        )
     if isinstance(node, Integral):
         return is_symbolic(node.body)
     return isinstance(node, Mul | Div) and all(map(is_symbolic, children(node)))

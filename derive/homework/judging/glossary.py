@@ -39,8 +39,8 @@ class Glossary:
         """Each formula that a name with a hat has had."""
         self.formulas: dict[Node, Node] = {}
         """For a quantity of the model, a formula that was found right, and is quicker."""
-        self.opened: dict[Node, Node] = {}
-        """With no model, the formula that the work gave an unknown function."""
+        self.opened: dict[Node, list[Node]] = {}
+        """With no model, the formula that the work gave an unknown function, and any before it slipped."""
         self.laws: dict[tuple[Node, tuple[Node, ...]], list[Node]] = {}
         """The readings of the law of a variable that the model lacks, by what it is given."""
         self.constants: dict[Name, Node] = {}
@@ -65,19 +65,16 @@ class Glossary:
     def formula(self, tree: Node) -> Node:
         return replace(tree, self.formulas) if self.formulas else tree
 
-    def loosely(self, tree: Node) -> Node:
-        return Mul((CONSTANT, tree))
-
     def stated(self, quantity: Quantity, choose: Choose) -> Node:
         """What the work itself has said of a quantity, where no model does."""
         if quantity in self.opened:
-            return self.opened[quantity]
+            return choose(quantity, self.opened[quantity])
         if found := self._from_law(quantity, choose):
             return found
         if self.letters.model:
             return quantity
         if quantity.head == "l" and Quantity("L", quantity.of) in self.opened:
-            return call("log", self.opened[Quantity("L", quantity.of)])
+            return call("log", self.opened[Quantity("L", quantity.of)][0])
         if quantity.head == "Var":
             body, given = quantity.of[0], quantity.given
             mean, square = (Quantity("E", (part,), given) for part in (body, Pow(body, TWO)))
@@ -85,7 +82,7 @@ class Glossary:
         if quantity.head == "f" and len(quantity.given) == 1:
             parts = [Quantity("f", quantity.given, quantity.of), Quantity("f", quantity.of)]
             if all(part in self.opened for part in parts):
-                return self.loosely(grouped(*(self.opened[part] for part in parts)))
+                return loosely(grouped(*(choose(part, self.opened[part]) for part in parts)))
         return quantity
 
     def _from_law(self, quantity: Quantity, choose: Choose) -> Node | None:
@@ -101,6 +98,11 @@ class Glossary:
                 if quantity.head in ("E", "Var", "mode", "Pr"):
                     return _moment(quantity, subject, choose(subject, laws))
         return None
+
+
+def loosely(tree: Node) -> Node:
+    """Up to a constant factor."""
+    return Mul((CONSTANT, tree))
 
 
 def _runs_over(body: Node) -> bool:

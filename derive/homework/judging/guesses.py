@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from derive.families.member import Member
 from derive.homework.judging.glossary import CONSTANT
 from derive.homework.judging.letters import Letters
 from derive.notation.build import call, sub
@@ -10,6 +11,10 @@ from derive.notation.tree import ONE, TWO, Div, Name, Node, Over, Pow, names, wa
 
 CONVENTIONAL = ("S", "s", "T", "t", "S_n", "s_n")
 """These have so few usual meanings that a line which fails in all of them is wrong."""
+_OF_PRIOR = {"mean": "mu mu_0 theta_0 m_0", "var": "tau tau_0 sigma_0"}
+_OF_PRIOR |= dict.fromkeys(("alpha", "shape"), "alpha a alpha_0 a_0")
+_OF_PRIOR |= dict.fromkeys(("beta", "rate", "scale", "b"), "beta b beta_0 b_0")
+_OF_DATA = {"m": "n", "var": "sigma", "sd": "sigma"}
 
 
 def is_constant_letter(name: Name) -> bool:
@@ -23,7 +28,30 @@ def fresh_names(tree: Node, letters: Letters) -> set[Name]:
     return {Name(name.name) for name in found if not letters.new_observation(name.name)}
 
 
-def meanings(name: Name, before: Node, letters: Letters) -> Iterator[Node]:
+def guesses(unsaid: set[Name], before: Node, letters: Letters) -> Iterator[dict[Node, Node]]:
+    usual = _usual_letters(letters)
+    if unsaid and unsaid <= usual.keys():
+        yield {name: usual[name] for name in unsaid}
+    if len(unsaid) == 1:
+        (name,) = unsaid
+        yield from ({name: meaning} for meaning in _meanings(name, before, letters))
+
+
+def _usual_letters(letters: Letters) -> dict[Name, Node]:
+    """The textbook's letters for parameters that the model gives as numbers, or spells otherwise."""
+    found: dict[Name, Node] = {}
+    model = letters.model
+    for variables, table in (
+        ((model.unknowns, _OF_PRIOR), (model.observed, _OF_DATA)) if model else ()
+    ):
+        for member in (v.source for v in variables if isinstance(v.source, Member)):
+            for key, value in member.arguments.items():
+                size = call("sqrt", value) if key == "var" else value
+                found |= {Name(name): size for name in table.get(key, "").split()}
+    return found
+
+
+def _meanings(name: Name, before: Node, letters: Letters) -> Iterator[Node]:
     if is_constant_letter(name):
         yield CONSTANT
     samples = [(v.name, v.size) for v in letters.data.values() if v.size]

@@ -25,6 +25,8 @@ from derive.notation.tree import (
 
 UNSTATED = Name("")
 DENSITIES = ("", "f", "p", "pi", "m", "g", "h", "q")
+LIKELIHOODS = {"L": "L", "l": "l", "ell": "l"}
+"""Names that stand for the likelihood, or its logarithm, with no argument."""
 _NEW = r"tilde\((\w+)\)|(\w+?)(?:'|_(?:[nm]\+1|new|star|pred|next|future|f|0))"
 
 
@@ -75,7 +77,9 @@ class Letters:
         self.aliases: dict[str, str] = {}
         self.notes: list[str] = []
         if model:
-            lefts = [claim.left.readings[0] for claim in claims if claim.left and claim.left.readings]
+            lefts = [
+                claim.left.readings[0] for claim in claims if claim.left and claim.left.readings
+            ]
             self._own_letters(parts, {letter_of(left) for left in lefts})
         variables = [v for part in parts for v in _variables(part)] if not model else []
         self.variables = {self.spelt(letter_of(variable)) for variable in variables}
@@ -108,7 +112,9 @@ class Letters:
                 if any(self.spelt(letter_of(item)) in self.data for item in part.given)
             }
             if self.unknowns[0].name.removesuffix("^2") not in self.used:
-                single = [p for p in parts if isinstance(p, Quantity) and p.head in ("L", "l", "pi")]
+                single = [
+                    p for p in parts if isinstance(p, Quantity) and p.head in ("L", "l", "pi")
+                ]
                 subjects |= {letter_of(part.of[0]) for part in single}
                 of_data = [p for p in densities if self.spelt(letter_of(p.of[0])) in self.data]
                 subjects |= {letter_of(item) for part in of_data for item in part.given}

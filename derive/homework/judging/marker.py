@@ -57,8 +57,9 @@ class _Marker:
         found = []
         for move in claim.moves:
             if move.right.trouble != WORDS and (finding := self._finding(claim, chain, move)):
-                status, *rest = finding
-                found.append(Verdict(status, chain.left, move.relation, move.right, *rest))
+                status, reason, evidence, follows = finding
+                line = chain.left, move.relation, move.right
+                found.append(Verdict(status, *line, reason, evidence, follows))
         with suppress(DeriveError):
             self.judge.conclude(chain)
         return found

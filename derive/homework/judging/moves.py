@@ -16,6 +16,7 @@ from derive.homework.judging.guesses import fresh_names
 from derive.homework.judging.letters import Letters, letter_of
 from derive.homework.judging.orders import ordered
 from derive.homework.judging.quantities import resolved
+from derive.homework.judging.recording import record
 from derive.homework.judging.rounding import is_decimal
 from derive.homework.judging.statements import Statements
 from derive.homework.judging.stepping import Finding, Step, Stepper
@@ -48,7 +49,11 @@ class Judge:
     def open(self, claim: Claim) -> Chain:
         assert claim.left
         written, readings = claim.left.readings, []
-        if (named := cues.named_before(claim)) and self.letters.model and self.definer.target(claim):
+        if (
+            (named := cues.named_before(claim))
+            and self.letters.model
+            and self.definer.target(claim)
+        ):
             written = (Word(named),) if letter_of(written[0]) else written
         with suppress(Undefined):
             readings = resolved(written, self.glossary, claim.before)
@@ -109,7 +114,11 @@ class Judge:
         """Whether an equation defines a name or gives a value. If so, it takes effect."""
         value, head, last = readings[0], chain.head, chain.last
         left = claim.left.readings[0] if is_first and claim.left and claim.left.readings else None
-        if left and (name := self.definer.target(claim)) and (self.letters.model or not is_number(value)):
+        if (
+            left
+            and (name := self.definer.target(claim))
+            and (self.letters.model or not is_number(value))
+        ):
             is_named = cues.named_before(claim) and isinstance(head, Quantity)
             self.definer.define(claim, name, value)
             return not is_named
@@ -125,6 +134,8 @@ class Judge:
         if last and self._names_it(last, value):
             return True
         if head and is_number(value) and not (last and is_number(last)):
+            for name in chain.equals:
+                self.statements.is_value(claim, name, value)
             is_one = isinstance(head, Name) and head.index and not self.statements.is_fixed(head)
             return bool(is_one) or self.statements.is_value(claim, head, value)
         return False
@@ -143,34 +154,44 @@ class Judge:
 
     def _claimed(self, claim: Claim, chain: Chain, step: Step) -> Finding | None:
         after, before = step.readings[0], chain.last
-        is_equation = step.relation != "propto"
-        if is_equation and (solved := self._at_root(claim, chain, step)):
+        if step.tie == "=" and (solved := self._at_root(claim, chain, step)):
             return solved
-        is_plain = len(chain.links) == 1 and before and not any(map(_is_defined, walk(before)))
         finding, link = self.stepper.judge(chain, step)
+        excused = link._replace(fault=chain.links[-1].fault)
         if finding.status in (Status.WRONG, Status.UNCHECKED) and before:
-            is_condition = is_plain and (self._is_variable(chain) or cues.supposes(claim))
-            is_chance = isinstance(before, Quantity) and before.head == "Pr" and cues.supposes(claim)
-            if is_equation and (self.statements.is_equation(claim, chain, after) or is_condition or is_chance):
+            if step.tie == "=" and self._is_condition(claim, chain, before, after):
+                are_names = isinstance(before, Name) and isinstance(after, Name)
+                chain.equals = [*chain.equals, before] if are_names else []
                 chain.links = [Link(step.readings)]
                 return None
-            if not self.letters.model and self._opens(chain, before, after):
-                chain.links.append(link._replace(fault=chain.links[-1].fault))
+            if not self.letters.model and _opens(chain, before, after):
+                chain.links.append(excused)
                 return None
-            finding = self._softened(finding, before, step)
-            if finding.status != Status.WRONG:
-                link = link._replace(fault=chain.links[-1].fault)
-        if finding.status == Status.WRONG and chain.head and (pair := self.statements.valued(chain.head, after)):
+            if reason := self._unsaid(before, step):
+                finding, link = Finding(Status.UNCHECKED, reason), excused
+        if finding.evidence and chain.head and (pair := self.statements.valued(chain.head, after)):
             self.accounts.believe_value(*pair, step.line)
         chain.links.append(link)
         return finding
 
+    def _is_condition(self, claim: Claim, chain: Chain, before: Node, after: Node) -> bool:
+        """Whether an equation that is no identity is one to solve, or is only supposed."""
+        if self.statements.is_equation(claim, chain, after):
+            return True
+        if isinstance(before, Quantity):
+            return before.head == "Pr" and cues.supposes(claim)
+        is_plain = not any(isinstance(part, Quantity | Integral) for part in walk(before))
+        is_opening = len(chain.links) == 1
+        return is_opening and is_plain and (self._is_variable(chain) or cues.supposes(claim))
+
     def _is_variable(self, chain: Chain) -> bool:
         """Whether the left side is a name such as p, so that an equation is a condition on it."""
-        left = chain.left.readings[0] if chain.left and chain.left.readings else None
+        left = chain.written
         if left is None or not letter_of(left) or self.statements.is_fixed(chain.head or left):
             return False
-        return all(self.letters.is_known(n.name) or n in names(chain.head or left) for n in names(left))
+        return all(
+            self.letters.is_known(n.name) or n in names(chain.head or left) for n in names(left)
+        )
 
     def _at_root(self, claim: Claim, chain: Chain, step: Step) -> Finding | None:
         """While an equation is being solved, the next need hold only at its solution."""
@@ -191,55 +212,33 @@ class Judge:
             self.statements.solved_for = None
         return finding
 
-    def _opens(self, chain: Chain, before: Node, after: Node) -> bool:
-        """With no model, a formula for an unknown function is not a claim."""
-        old, new = unknown_functions(before), unknown_functions(after)
-        if old != new:
-            return not (is_symbolic(before) and is_symbolic(after) and len({*names(before), *names(after)}) == 2)
-        subject = chain.subject
-        if len(chain.links) > 1 or not isinstance(subject, Quantity):
-            return False
-        is_derived = subject.head != "f" or (subject.given and letter_of(subject.of[0]) not in "xyk")
-        return not is_derived or subject.head in ("L", "l")
-
-    def _softened(self, finding: Finding, before: Node, step: Step) -> Finding:
-        """What fails only for want of something that the work leaves unsaid is not wrong."""
+    def _unsaid(self, before: Node, step: Step) -> str:
+        """What a failing line leaves unsaid that might make it right."""
         after = step.readings[0]
-        if finding.status != Status.WRONG:
-            return finding
         has_decimals = any(map(is_decimal, walk(after)))
         if step.relation == "approx" and not has_decimals and names(after):
-            return Finding(Status.UNCHECKED, "It does not say how close the two sides should be.")
-        lacks_values = not self.accounts.values and not (self.letters.model and self.letters.model.values)
-        if lacks_values and is_number(after) and has_decimals and not is_number(before):
-            if names(before) and not any(isinstance(p, Integral) for p in walk(before)) and not self.letters.model:
-                return Finding(Status.UNCHECKED, "The work does not give the values that it puts in.")
-        return finding
+            return "It does not say how close the two sides should be."
+        lacks_values = not self.accounts.values and not self.letters.model
+        if lacks_values and has_decimals and is_number(after) and names(before):
+            return "The work does not give the values that it puts in."
+        return ""
 
     def conclude(self, chain: Chain) -> None:
         """Later lines build on what this chain ends with."""
-        head, last, glossary = chain.head, chain.last, self.glossary
-        if len(chain.links) < 2 or head is None or last is None:
-            return
-        self.accounts.believe(chain)
-        left = chain.left.readings[0] if chain.left and chain.left.readings else None
-        formulas = [link for link in chain.links[1:] if link.readings and not unknown_functions(link.readings[0])]
-        if isinstance(head, Quantity) and head.head not in ("L", "l"):
-            self.statements.solved_for = None
-        if not formulas:
-            return
-        symbolic = [link for link in formulas if names(link.readings[0])]
-        link = (symbolic or formulas[:1])[-1] if not chain.links[-1].fault else formulas[-1]
-        formula = link.readings[0]
-        if left and letter_of(left).startswith("hat(") and chain.is_exact and self.letters.model:
-            name = self.letters.squared(names(left)[0].name) or Name(self.letters.spelt(letter_of(left)))
-            glossary.estimators.setdefault(name.name, []).append(formula)
-        if isinstance(head, Quantity) and head.head in ("E", "MLE", "mode") and self.letters.model:
-            if chain.is_exact and not link.fault and symbolic:
-                glossary.formulas[head] = formula
-        if chain.subject:
-            glossary.opened[chain.subject] = formula if chain.is_exact else glossary.loosely(formula)
+        if len(chain.links) > 1:
+            self.accounts.believe(chain)
+            record(chain, self.glossary)
+            if isinstance(chain.head, Quantity) and chain.head.head not in ("L", "l"):
+                self.statements.solved_for = None
 
 
-def _is_defined(part: Node) -> bool:
-    return isinstance(part, Quantity | Integral)
+def _opens(chain: Chain, before: Node, after: Node) -> bool:
+    """With no model, a formula for an unknown function is not a claim."""
+    if unknown_functions(before) != unknown_functions(after):
+        has_two_variables = len({*names(before), *names(after)}) == 2
+        return not (is_symbolic(before) and is_symbolic(after) and has_two_variables)
+    subject = chain.subject
+    if len(chain.links) > 1 or not isinstance(subject, Quantity):
+        return False
+    is_given = not subject.given or letter_of(subject.of[0]) in ("x", "y", "k")
+    return subject.head in ("L", "l") or (subject.head == "f" and is_given)

@@ -62,7 +62,12 @@ def _tends(before: Node, _: str, after: Node, world: World) -> Finding:
     letters = [name for name in names(before) if not name.index and name not in names(after)]
     moves = [(name, end) for name in letters for end in (INFINITY, ZERO)]
     limits = [Limit(before, name, end) for name, end in moves]
-    limits += [Limit(inner, name, inner.value) for inner in limits for name in letters if name != inner.part]
+    limits += [
+        Limit(inner, name, inner.value)
+        for inner in limits
+        for name in letters
+        if name != inner.part
+    ]
     if weigh((Question(limit, after) for limit in limits), world).held:
         return Finding(Status.RIGHT)
     return Finding(Status.UNCHECKED, "No limit in one of its names gives this.")

@@ -40,8 +40,8 @@ class _Gap(NamedTuple):
     expected: Real
     found: Real
     point: Point
-    measure: Callable[[Node], Real]
-    """What would have been found for another tree."""
+    measure: Callable[[Node], Real] | None
+    """What would have been found for another tree, if rounding could explain the gap."""
 
 
 def answer(question: Question, world: World) -> Answer:
@@ -56,7 +56,9 @@ def answer(question: Question, world: World) -> Answer:
     groups = world.groups(free, moving, conditions)
     for group in groups:
         try:
-            gaps = list(_ratio_gaps(before, after, group) if moving else _gaps(before, after, group))
+            gaps = list(
+                _ratio_gaps(before, after, group) if moving else _gaps(before, after, group)
+            )
             gap = next((gap for gap in gaps if not _is_rounding(gap, question, world)), None)
         except Undefined as error:
             refusals.append(error)
@@ -115,7 +117,7 @@ def _ratio_gaps(before: Node, after: Node, group: list[Point]) -> Iterator[_Gap]
     values = [value for value in values if value[1] or value[2]]
     for point, expected, found in values:
         if not expected or not found or found / expected < 0:
-            yield _Gap(expected, found, point, lambda _, found=found: found)  # type: ignore[misc]
+            yield _Gap(expected, found, point, None)
             return
     if len(values) < 2:
         raise Undefined("There are not two values at which to compare the sides.")
@@ -130,7 +132,7 @@ def _ratio_gaps(before: Node, after: Node, group: list[Point]) -> Iterator[_Gap]
 
 
 def _is_rounding(gap: _Gap, question: Question, world: World) -> bool:
-    if not question.rounded or not mp.isfinite(gap.found):
+    if not question.rounded or not gap.measure or not mp.isfinite(gap.found):
         return False
     below = above = mp.zero
     for number in question.rounded:

@@ -21,9 +21,12 @@ from derive.notation.tree import (
     Node,
     Over,
     Pow,
+    Quantity,
     Sample,
+    holds,
     map_children,
     names,
+    replace,
     walk,
 )
 from derive.numerics.precise import Undefined
@@ -48,7 +51,9 @@ class Choices:
 
 
 class NameResolver:
-    def __init__(self, letters: Letters, definitions: dict[Node, Node], choices: Choices, of_unknown: bool) -> None:
+    def __init__(
+        self, letters: Letters, definitions: dict[Node, Node], choices: Choices, of_unknown: bool
+    ) -> None:
         """A law `of_unknown` is read in the prior's parameterisation."""
         self.of_unknown = of_unknown
         self.letters, self.definitions, self.choose = letters, definitions, choices.among
@@ -175,6 +180,7 @@ class NameResolver:
         return next((v.source for v in variables if v.name.name == name.name), None)
 
     def integral(self, node: Integral) -> Node:
+        node = self.without_dummy(node)
         variable = self.variable(node.variable)
         if self.letters.sample(variable.name):
             variable = Name(variable.name)
@@ -185,6 +191,15 @@ class NameResolver:
             return Integral(body, variable, self.tree(node.low), self.tree(node.high))
         support = self.whole_range(variable)
         return Integral(body, variable, support.low, support.high)
+
+    def without_dummy(self, node: Integral) -> Integral:
+        """A density at the dummy variable `theta'` is one of the unknown."""
+        dummy, unknowns = node.variable, self.letters.unknowns
+        densities = [part for part in walk(node.body) if isinstance(part, Quantity)]
+        is_dummy = not self.letters.is_known(dummy.name) and any(holds(q, dummy) for q in densities)
+        if not is_dummy or len(unknowns) != 1 or holds(node.body, unknowns[0]):
+            return node
+        return Integral(replace(node.body, {dummy: unknowns[0]}), unknowns[0], node.low, node.high)
 
     def whole_range(self, variable: Name) -> Support:
         source = self.source(variable)

@@ -12,7 +12,7 @@ def digits(number: Num) -> object:
 
 
 def is_decimal(node: Node) -> bool:
-    return isinstance(node, Num) and digits(node)[2] != 0  # type: ignore[index]
+    return isinstance(node, Num) and node.value.as_tuple().exponent != 0
 
 
 def lone_number(node: Node) -> Num | None:

@@ -112,9 +112,9 @@ class Statements:
         )
         variables = slopes or [n for n in self.letters.unknowns if n in names(sub(last, right))]
         is_set = cues.solves(claim)
-        if right == ZERO and (slopes or is_set or (is_plain and (variables or not self.letters.model))):
-            pass
-        elif not (is_set and is_plain and not self.glossary.root):
+        has_variable = bool(variables) or not self.letters.model
+        is_zeroed = right == ZERO and (slopes or is_set or (is_plain and has_variable))
+        if not (is_zeroed or (is_set and is_plain and not self.glossary.root)):
             return False
         self.glossary.root = None
         if variables:

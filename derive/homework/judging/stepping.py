@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+from derive.families.registry import member_of
 from derive.homework.judging.accounts import Accounts
 from derive.homework.judging.chains import Chain, Link, is_density
 from derive.homework.judging.generic import unknown_functions
 from derive.homework.judging.glossary import CONSTANT, Glossary, isolated
-from derive.homework.judging.guesses import CONVENTIONAL, fresh_names, meanings
+from derive.homework.judging.guesses import CONVENTIONAL, fresh_names, guesses
 from derive.homework.judging.relations import Question
 from derive.homework.judging.rounding import roundable
 from derive.homework.judging.supports import as_factor, bounds_on, misplaced
@@ -20,7 +22,7 @@ from derive.homework.verdicts import Evidence, Status
 from derive.notation.build import grouped
 from derive.notation.tree import Call, Law, Name, Node, Num, Quantity, replace, walk
 from derive.numerics.precise import Undefined
-from derive.verify.sources import density, source_of
+from derive.verify.sources import density
 
 
 class Step(NamedTuple):
@@ -34,6 +36,10 @@ class Step(NamedTuple):
     """Whether the side conditions are written beside this very expression."""
     is_cut: bool = False
     """Whether words say that it is truncated."""
+
+    @property
+    def tie(self) -> str:
+        return "propto" if self.relation == "propto" else "="
 
 
 class Finding(NamedTuple):
@@ -52,15 +58,14 @@ class Stepper:
 
     def judge(self, chain: Chain, step: Step) -> tuple[Finding, Link]:
         """The finding, and the link that the move adds to its chain."""
-        finding, readings = self._find(chain, step)
+        finding, link = self._find(chain, step)
         fault = step.line if finding.status == Status.WRONG else finding.follows
-        return finding, Link(readings, "propto" if step.relation == "propto" else "=", fault)
+        return finding, link._replace(relation=step.tie, fault=fault)
 
-    def _find(self, chain: Chain, step: Step) -> tuple[Finding, Sequence[Node]]:
-        relation = "propto" if step.relation == "propto" else "="
-        references = list(chain.references(relation, CONSTANT in walk(step.readings[0])))[:4]
+    def _find(self, chain: Chain, step: Step) -> tuple[Finding, Link]:
+        references = list(chain.references(step.tie, CONSTANT in walk(step.readings[0])))[:4]
         if not references:
-            return Finding(Status.UNCHECKED, Outcome().trouble), step.readings
+            return Finding(Status.UNCHECKED, Outcome().trouble), Link(step.readings)
         first = None
         for world, mistake in self._worlds(step):
             for place, relation in references:
@@ -77,24 +82,31 @@ class Stepper:
 
     def _held(
         self, chain: Chain, place: int, step: Step, outcome: Outcome, mistake: int | None
-    ) -> tuple[Finding, Sequence[Node]]:
+    ) -> tuple[Finding, Link]:
         assert outcome.held
         chain.pin(place, outcome.held.before)
         if outcome.is_rounded:
             self.carried |= {number.value for number in outcome.held.rounded}
         follows = chain.links[place].fault or mistake
         finding = Finding(Status.FOLLOWS if follows else Status.RIGHT, follows=follows)
-        return finding, [*dict.fromkeys([outcome.held.after, *step.readings])]
+        held, befores = outcome.held, chain.links[place].readings
+
+        def bears_out(reading: Node) -> bool:
+            questions = (held._replace(before=before, after=reading) for before in befores)
+            return not weigh(questions, outcome.world or self.accounts.truth).evidence
+
+        readings = [*dict.fromkeys([held.after, *step.readings])]
+        return finding, Link(readings, bears_out=cache(bears_out))
 
     def _failed(
         self, chain: Chain, reference: tuple[int, str], step: Step, outcome: Outcome
-    ) -> tuple[Finding, Sequence[Node]]:
+    ) -> tuple[Finding, Link]:
         place, relation = reference
         before, after = chain.links[place].readings[0], step.readings[0]
         old, new = (fresh_names(side, self.letters) for side in (before, after))
         strange = new - old if not self.letters.model else new ^ old
         suspects = strange | {name for name in new & old if name.name in CONVENTIONAL}
-        if len(suspects) == 1 and (found := self._guessed(chain, reference, step, *suspects)):
+        if found := self._guessed(chain, reference, step, suspects):
             return found
         reason = outcome.trouble
         if strange and outcome.evidence:
@@ -103,29 +115,29 @@ class Stepper:
         elif not all(link.readings for link in chain.links[place:]):
             reason = "The expression before it was not read."
         elif outcome.evidence:
-            return Finding(Status.WRONG, evidence=outcome.evidence), step.readings
-        return Finding(Status.UNCHECKED, reason), step.readings
+            return Finding(Status.WRONG, evidence=outcome.evidence), Link(step.readings)
+        return Finding(Status.UNCHECKED, reason), Link(step.readings)
 
     def _guessed(
-        self, chain: Chain, reference: tuple[int, str], step: Step, name: Name
-    ) -> tuple[Finding, Sequence[Node]] | None:
+        self, chain: Chain, reference: tuple[int, str], step: Step, unsaid: set[Name]
+    ) -> tuple[Finding, Link] | None:
         """A meaning of an undefined name that makes the line hold is taken from here on."""
         place, relation = reference
         links, evidence = chain.links, None
-        for meaning in meanings(name, links[place].readings[0], self.letters):
-            chain.links = [_with(link, name, meaning) for link in links]
-            tried = step._replace(readings=[replace(r, {name: meaning}) for r in step.readings])
+        for guess in guesses(unsaid, links[place].readings[0], self.letters):
+            chain.links = [_with(link, guess) for link in links]
+            tried = step._replace(readings=[replace(r, guess) for r in step.readings])
             for world, mistake in self._worlds(tried):
                 outcome = self._weigh(chain, place, relation, tried, world)
                 evidence = evidence or outcome.evidence
                 if outcome.held:
-                    self._adopt(name, meaning, chain, step.readings[0])
+                    for name in unsaid:
+                        self._adopt(name, guess[name], chain, step.readings[0])
                     return self._held(chain, place, tried, outcome, mistake)
-            if meaning == CONSTANT and evidence and not self.letters.data:
-                break
         chain.links = links
-        is_settled = name.name in (*CONVENTIONAL, "c", "K", "Z")
-        return (Finding(Status.WRONG, evidence=evidence), step.readings) if evidence and is_settled else None
+        if evidence and all(name.name in (*CONVENTIONAL, "c", "K", "Z") for name in unsaid):
+            return Finding(Status.WRONG, evidence=evidence), Link(step.readings)
+        return None
 
     def _adopt(self, name: Name, meaning: Node, chain: Chain, written: Node) -> None:
         self.glossary.define(name, meaning)
@@ -147,9 +159,12 @@ class Stepper:
     def _questions(
         self, chain: Chain, place: int, relation: str, step: Step, world: World
     ) -> Iterator[Question]:
-        pairs = product(enumerate(chain.links[place].readings), enumerate(step.readings))
-        for (_, before), (_, after) in sorted(pairs, key=lambda pair: pair[0][0] + pair[1][0]):
-            law = after.arguments[0] if is_law(after) else after
+        link = chain.links[place]
+        pairs = product(enumerate(link.readings), enumerate(step.readings))
+        for (rank, before), (_, after) in sorted(pairs, key=lambda pair: pair[0][0] + pair[1][0]):
+            if rank and link.bears_out and not link.bears_out(before):
+                continue
+            law = law_in(after) or after
             rounded = roundable(law, self.exact, self.carried, step.relation == "approx")
             head = chain.subject or chain.head
             for manner in manners(before, after, relation, head, world):
@@ -164,30 +179,41 @@ class Stepper:
         if len(moving) != 1 or (step.is_cut and not step.where):
             return None
         variable = moving[0]
-        beside = [c for c in step.where if step.states_range and (is_law(after) or bounds_on(c, variable))]
+        beside = [
+            c for c in step.where if step.states_range and (law_in(after) or bounds_on(c, variable))
+        ]
         is_inside = bool(bounds_on(after, variable))
-        if not (is_inside or is_law(after) or (beside and is_density(head))):
+        if not (is_inside or law_in(after) or (beside and is_density(head))):
             return None
 
         def has_range(node: Node) -> bool:
             has_model = self.letters.model and any(map(is_density, unknown_functions(node)))
-            return bool(has_model or bounds_on(node, variable) or is_law(node))
+            return bool(has_model or bounds_on(node, variable) or law_in(node))
 
         references = [node for node in dict.fromkeys([before, head]) if node and has_range(node)]
         ranged = grouped(*(as_factor(c, self.letters.size(c)) for c in beside), after)
         is_own = isinstance(head, Quantity) and head.of == (Name(variable),)
         found = misplaced(ranged, references, variable, world, is_own or not beside)
-        if found and beside and is_inside and not misplaced(after, references, variable, world, True):
+        if (
+            found
+            and beside
+            and is_inside
+            and not misplaced(after, references, variable, world, True)
+        ):
             return None
         return found
 
 
-def is_law(node: Node) -> bool:
-    return isinstance(node, Call) and node.function == "pdf"
+def law_in(node: Node | None) -> Law | None:
+    """The law that it is the density of."""
+    match node:
+        case Call("pdf", (Law() as law, _)):
+            return law
+    return None
 
 
-def _with(link: Link, name: Name, meaning: Node) -> Link:
-    return link._replace(readings=[replace(tree, {name: meaning}) for tree in link.readings])
+def _with(link: Link, guess: dict[Node, Node]) -> Link:
+    return link._replace(readings=[replace(tree, guess) for tree in link.readings])
 
 
 def _with_moments(outcome: Outcome, world: World) -> Outcome:
@@ -196,12 +222,16 @@ def _with_moments(outcome: Outcome, world: World) -> Outcome:
     assert held
     match held.after, held.before:
         case Call("pdf", (Law() as law, _)), Quantity("f", of, given) if world.model:
-            member = source_of(law)
+            member = member_of(law)
             for head, which in (("E", "mean"), ("Var", "variance")):
                 if formula := member.moment(which):
-                    moment = Question(Quantity(head, of, given), formula.value, rounded=held.rounded)
+                    moment = Question(
+                        Quantity(head, of, given), formula.value, rounded=held.rounded
+                    )
                     if evidence := weigh([moment], world).evidence:
-                        return Outcome(evidence=evidence._replace(written=law, reference=held.before))
+                        return Outcome(
+                            evidence=evidence._replace(written=law, reference=held.before)
+                        )
     return outcome
 
 

@@ -22,6 +22,8 @@ class Outcome(NamedTuple):
     is_rounded: bool = False
     evidence: Evidence | None = None
     trouble: str = "There is nothing to hold it against."
+    world: World | None = None
+    """Where it holds."""
 
 
 def weigh(questions: Iterable[Question], world: World) -> Outcome:
@@ -33,7 +35,7 @@ def weigh(questions: Iterable[Question], world: World) -> Outcome:
             first = first or Outcome(trouble=error.message)
             continue
         if not found.evidence:
-            return Outcome(question, found.is_rounded)
+            return Outcome(question, found.is_rounded, world=world)
         first = first or Outcome(evidence=found.evidence)
     return first or Outcome()
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from derive.families.member import Member
 from derive.families.wrappers import Custom, Flat, Jeffreys, Source
 from derive.homework.judging.drawing import USUAL_TURNS, FreeNames
 from derive.homework.judging.generic import generic
@@ -60,11 +61,22 @@ class WorkMeaning(Meaning):
                     support = POSITIVE
                 likelihood = self.rewritten(Quantity("f", data, (self.unknown,)))
                 return located(Flat(support), likelihood, self.unknown, None)
+            case Quantity("E" | "Var") if formula := self._declared_moment(node):
+                return formula
             case Quantity("I"):
                 return remembered(information(self.model, self.unknown))
             case Quantity("f" | "E" | "Var") if len(self.model.unknowns) > 1:
                 return self._among_several(node)
         return super().rewritten(node)
+
+    def _declared_moment(self, moment: Quantity) -> Node | None:
+        """That of one observation, from its family's formula."""
+        for name, source, _, _ in self.model.observed:
+            is_own = moment.of == (name,) and len(moment.given) == len(self.model.unknowns)
+            if is_own and all(map(self.is_unknown, moment.given)) and isinstance(source, Member):
+                formula = source.moment("mean" if moment.head == "E" else "variance")
+                return formula.value if formula and not formula.condition else None
+        return None
 
     def lacks_law(self, item: Node) -> bool:
         """Whether it is a statistic that the work has not given a distribution."""
@@ -97,7 +109,9 @@ class WorkMeaning(Meaning):
         body = grouped(weight, *(self._weight(item, item, item, "") for item in data))
         waiting = list(self.model.unknowns)
         while waiting:
-            last = next(v for v in waiting if not any(self._rests_on(u.source, v.name) for u in waiting))
+            last = next(
+                v for v in waiting if not any(self._rests_on(u.source, v.name) for u in waiting)
+            )
             waiting.remove(last)
             if last.name in items:
                 body = grouped(body, density(last.source, last.name))
