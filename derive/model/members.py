@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import permutations
 
-from derive.errors import ModelError, NotationError
+from derive.errors import HasVectors, ModelError, NotationError
 from derive.families.family import Family, Form
 from derive.families.member import Member, declared
 from derive.families.registry import all_families, plain_spelling, spellings
@@ -17,6 +17,8 @@ from derive.notation.tree import Law, Name, Node, Word
 VECTOR_FAMILIES = (
     *("categorical", "multinomial", "dirichlet", "multivariatenormal", "wishart", "inversewishart"),
     *("cat", "mult", "multi", "dir", "mvn", "mvnormal", "iw", "invwishart"),
+    *("multinom", "multinormal", "multivariategaussian", "wish", "invertedwishart"),
+    *("multivariatestudentt", "multivariatet", "mvt"),
 )
 SPREAD_LETTERS = ("sigma", "tau", "s", "sd")
 """As the second argument of a normal law, these do not look like a variance."""
@@ -30,9 +32,9 @@ def convention_named(name: str) -> str:
     raise ModelError(f"There is no convention `{name}`. The conventions are {listed(known)}.")
 
 
-def readings(law: Law, convention: str | None) -> list[Member]:
+def readings(law: Law, convention: str | None, family: Family | None = None) -> list[Member]:
     """The members that the law may mean: more than one where books disagree."""
-    family = _family(law)
+    family = family or _family(law)
     keyed, positional, option = _arguments(law, family)
     forms = [
         form
@@ -59,7 +61,7 @@ def _family(law: Law) -> Family:
     if spelling in spellings():
         return spellings()[spelling]
     if spelling in VECTOR_FAMILIES:
-        raise ModelError(NO_VECTORS, law.span)
+        raise HasVectors(NO_VECTORS, law.span)
     known = {key: family.name for key, family in spellings().items() if len(key) > 2}
     known |= {word.lower(): word for word in ("Flat", "Jeffreys", "Point", "pdf", "pmf", "kernel")}
     close = nearest(spelling, known)

@@ -1,9 +1,10 @@
 """Gathers a model's statements by kind, from its text, the named models and the values given."""
 
 from collections.abc import Iterator, Mapping
+from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
-from derive.errors import DataError, ModelError
+from derive.errors import DataError, HasVectors, ModelError
 from derive.families.registry import plain_spelling, spellings
 from derive.model.functions import Density, Written, written_out
 from derive.model.members import VECTOR_FAMILIES, convention_named
@@ -11,10 +12,11 @@ from derive.model.named import NAMED_MODELS, NamedModel
 from derive.model.sources import POINTS
 from derive.model.suggestions import suggestion
 from derive.model.values import Given
+from derive.notation.data import NO_VECTORS
 from derive.notation.lexer import tokenise
 from derive.notation.lines import Line, split_lines
 from derive.notation.statements import Assignment, Convention, Distributed, read_statements
-from derive.notation.stream import span_of
+from derive.notation.stream import BRACKETS, span_of
 from derive.notation.tree import Compare, names
 
 
@@ -33,11 +35,44 @@ def read_script(
     convention: str | None,
     densities: Mapping[str, Density],
 ) -> Script:
+    lines, defaults = model_lines(text)
+    own = set(map(plain_spelling, densities))
+    for line in lines:
+        if (
+            (law := _law_of(line))
+            and (name := _spelling(law)) in VECTOR_FAMILIES
+            and name not in own
+        ):
+            raise HasVectors(NO_VECTORS, span_of(law))
+    return script_of(lines, defaults, values, convention, densities)
+
+
+def model_lines(text: str) -> tuple[list[Line], list[Line]]:
+    """The lines of a model, and those of its default values."""
     if not isinstance(text, str):
         raise ModelError("A model is text, such as `x_i ~ Bernoulli(p); p ~ Beta(2, 3)`.")
+    return _expanded(split_lines(tokenise(text)))
+
+
+def _law_of(line: Line) -> Line:
+    """What stands between a `~` and the next bracket."""
+    after = islice(dropwhile(lambda token: token.text != "~", line), 1, None)
+    return list(takewhile(lambda token: token.text not in BRACKETS, after))
+
+
+def _spelling(tokens: Line) -> str:
+    return plain_spelling("".join(token.text for token in tokens))
+
+
+def script_of(
+    lines: list[Line],
+    defaults: list[Line],
+    values: Mapping[str, object],
+    convention: str | None,
+    densities: Mapping[str, Density],
+) -> Script:
     if not all(isinstance(key, str) and key.strip() for key in values):
         raise DataError('Each value needs a name, as in `{"alpha": 2, "x": [3, 0, 1]}`.')
-    lines, defaults = _expanded(split_lines(tokenise(text)))
     families = {*spellings(), *POINTS, *VECTOR_FAMILIES, *map(plain_spelling, densities)}
     statements, targets = read_statements(lines, families, list(values))
     stated = [s for s in statements if isinstance(s, Distributed)]
@@ -84,7 +119,7 @@ def _named_model(line: Line) -> NamedModel | None:
     is_name = all(token.kind == "word" or token.text in ("-", "_") for token in line)
     if not is_name or line[0].text.lower() == "convention":
         return None
-    span, spelling = span_of(line), plain_spelling("".join(token.text for token in line))
+    span, spelling = span_of(line), _spelling(line)
     for name, model in NAMED_MODELS.items():
         if plain_spelling(name) == spelling:
             return model

@@ -12,7 +12,10 @@ from derive.notation.stream import BRACKETS, CLOSERS, outermost, span_of
 from derive.notation.tree import Node
 
 Data = list[Decimal | Node]
-NO_VECTORS = "Vectors and matrices are not supported: each variable must be a number or a sample."
+NO_VECTORS = (
+    "Vectors and matrices are not supported here. They need a family such as MultivariateNormal or"
+    " Dirichlet, and a question about the posterior or the full conditionals."
+)
 
 
 def read_value(tokens: Sequence[Token], read: Callable[[Sequence[Token]], Node]) -> Node | Data:

@@ -52,7 +52,7 @@ def is_closed(node: Node) -> bool:
     if isinstance(node, Over):
         return is_statistic_symbol(node) and is_closed(node.body)
     if isinstance(node, Call):
-        return node.function not in (*PREFIXES, "exp", "sqrt", "factorial")
+        return node.function not in (*PREFIXES, "exp", "sqrt", "factorial", "transpose")
     return is_symbol(node)
 
 

@@ -41,6 +41,11 @@ _HEADS = {
     "indicator": "I",
 }
 _FENCES = {"bracket": SQUARE, "abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor ")}
+_FENCES["det"] = _FENCES["abs"]
+_OF_MATRICES = (
+    *("transpose", "entry", "multigamma", "hadamard"),
+    *("column", "matrix", "identity", "zeros", "ones"),
+)
 _MOST_SYMBOLS_IN_AN_EXPONENT = 8
 
 
@@ -65,6 +70,10 @@ def function(node: Call, pen: Pen) -> Box:
             return row(Box(PREFIXES[name] + " "), pen(argument))
         case "pdf" | "cdf" | "besseli" as name, (label, at):
             return _labelled({"pdf": "f", "cdf": "F", "besseli": "I"}[name], label, pen(at), pen)
+        case name, _ if name in _OF_MATRICES:
+            from derive.notation.latex_matrices import matrix_function
+
+            return matrix_function(node, pen)
         case "gamma_cdf", (shape, at):
             return _labelled("F", Law("Gamma", (shape, ONE), ("", "")), pen(at), pen)
         case "beta_cdf", (first, second, at):
@@ -78,7 +87,7 @@ def _is_small(exponent: Node) -> bool:
         match part:
             case Div(top, bottom) if isinstance(top, Add | Div) or not is_symbol(bottom):
                 return False
-            case Pow(Add() | Div(), _) | Call("exp", _):
+            case Pow(Add() | Div(), _) | Call("exp" | "transpose" | "tr", _):
                 return False
     return _count_symbols(exponent) <= _MOST_SYMBOLS_IN_AN_EXPONENT
 

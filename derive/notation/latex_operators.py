@@ -27,6 +27,7 @@ from derive.notation.tree import (
     Name,
     Node,
     Over,
+    Word,
     holds,
     names,
     replace,
@@ -79,6 +80,7 @@ def _body(node: Over, pen: Pen) -> Box:
 def integral(node: Integral, pen: Pen) -> Box:
     sign = Box(r"\int", pen.style == DISPLAY)
     ends = limits(pen.script(node.low), pen.script(node.high))
+    ends = Box("") if isinstance(node.low, Word) else ends
     return row(sign, ends, _SPACE, operand(node.body, pen), Box(r" \, d"), pen(node.variable))
 
 

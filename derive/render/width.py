@@ -52,7 +52,7 @@ _WORDS = {r"\log", r"\exp", r"\sin", r"\cos", r"\arctan", r"\max", r"\min", r"\l
 _STACKED = {r"\sum", r"\prod", r"\max", r"\min", r"\lim"}
 _KINDS = _table(
     {
-        "binary": r"+ - \times \cdot",
+        "binary": r"+ - \times \cdot \circ",
         "relation": r"= < > \le \ge \ne \sim \propto \approx \mid \to",
         "open": r"( [ \{ \lvert \lfloor",
         "comma": ", ;",
@@ -143,13 +143,16 @@ class _Ruler:
         return total
 
     def cases(self) -> float:
+        """Cases or a matrix: each column is as wide as its widest cell."""
         self.text()
-        cells = [self.formula(TEXT)]
+        rows = [[self.formula(TEXT)]]
         while self.ended_by != r"\end":
-            cells.append(self.formula(TEXT))
+            if self.ended_by != "&":
+                rows.append([])
+            rows[-1].append(self.formula(TEXT))
         self.text()
         self.ended_by = ""
-        return max(cells[::2]) + max(cells[1::2]) + 2.1
+        return sum(max(column) + 1.0 for column in zip(*rows, strict=True)) + 0.9
 
 
 def _spacing(before: str, kind: str, style: int) -> float:

@@ -1,0 +1,1 @@
+"""Algebra in matrix notation, with symbolic dimensions."""

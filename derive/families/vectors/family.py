@@ -1,0 +1,87 @@
+"""What the file of a family of vectors or matrices declares, and a member of such a family.
+
+Formulas are in the letter x and the dimension d. `x_k` is a component, and `sum` runs over k.
+"""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from derive.families.family import Family
+from derive.families.member import Formula, Member
+from derive.notation.build import fill
+from derive.notation.matrices import DIMENSION, Shape, formula
+from derive.notation.tree import Name, Node
+
+
+class Domain(Enum):
+    """The values that a name can take: how many dimensions they have, and their description."""
+
+    REAL = (0, "a number")
+    POSITIVE = (0, "a positive number")
+    COUNT = (0, "a whole number that is not negative")
+    CATEGORY = (0, "the number of a category, counted from 1")
+    VECTOR = (1, "a vector")
+    WEIGHTS = (1, "a vector of positive numbers")
+    SIMPLEX = (1, "a vector of probabilities that add to 1")
+    COUNTS = (1, "a vector of counts")
+    MATRIX = (2, "a matrix")
+    COVARIANCE = (2, "a symmetric positive definite matrix")
+
+    def __init__(self, rank: int, description: str) -> None:
+        self.rank, self.description = rank, description
+
+    def shape(self, dimension: Node) -> Shape:
+        return Shape(*[dimension] * self.rank)
+
+
+class VectorFamily(NamedTuple):
+    family: Family
+    domain: Domain
+    parameters: Mapping[str, tuple[Domain, str]]
+    """Each keyword's domain, and the letter that books give it."""
+    needs: Mapping[str, str] = {}
+    """Further conditions on the parameters or on x, each with what its failure means."""
+
+
+class VectorMember(NamedTuple):
+    kind: VectorFamily
+    member: Member
+    dimension: Node
+    letter: str
+    """The letter that counts components."""
+
+    @property
+    def name(self) -> str:
+        return self.kind.family.name
+
+    @property
+    def arguments(self) -> Mapping[str, Node]:
+        return self.member.arguments
+
+    def with_arguments(self, arguments: Mapping[str, Node]) -> "VectorMember":
+        return self._replace(member=self.member._replace(arguments=arguments))
+
+    def density(self, at: Node) -> Node:
+        return self._filled(formula(self.member.form.density, self.letter), at)
+
+    def needs(self, at: Node) -> dict[Node, str]:
+        declared = self.kind.needs.items()
+        return {self._filled(formula(text, self.letter), at): why for text, why in declared}
+
+    def moment(self, which: str) -> Formula | None:
+        text, _, condition = getattr(self.kind.family, which).partition(" if ")
+        if not text:
+            return None
+        return Formula(
+            self._in_this_form(text), self._in_this_form(condition) if condition else None
+        )
+
+    def _in_this_form(self, text: str) -> Node:
+        first = self.member.form.first_form.items()
+        change = {Name(key): formula(value, self.letter) for key, value in first}
+        return self._filled(fill(formula(text, self.letter), change), Name("x"))
+
+    def _filled(self, node: Node, at: Node) -> Node:
+        values = {Name(key): value for key, value in self.arguments.items()}
+        return fill(node, {Name("x"): at, DIMENSION: self.dimension, **values})

@@ -1,0 +1,1 @@
+"""Posteriors of vectors and matrices."""

@@ -1,0 +1,62 @@
+"""The results at the values given."""
+
+from collections.abc import Iterable
+from decimal import Context, Decimal
+
+from derive.inference.vectors.results import Results
+from derive.lesson.steps import Block, Line, Section
+from derive.lesson.writing import chain, listed, say
+from derive.notation.build import call, number
+from derive.notation.tree import Node
+from derive.numerics.matrices import CONTEXT, Matrix, Value, entries_of
+
+_SHOWN = Context(prec=6, Emax=CONTEXT.Emax, Emin=CONTEXT.Emin)
+_MOST_COLUMNS, _MOST_ROWS, _LONGEST_VECTOR = 8, 10, 30
+_ROUNDING = Decimal("1e-40")
+
+
+def numbers(results: Results, asked: Iterable[tuple[Node, Node]]) -> list[Section]:
+    """`asked` are pairs of what to print on the left and its formula."""
+    model, evaluate = results.model, results.checker.evaluate
+    known = [n for n in (*model.dimensions, *model.domains) if n.name in model.values]
+    given = [(name, name) for name in known if not name.index]
+    found = [(left, value) for left, value in asked if not results.missing(value)]
+    if not found:
+        return []
+    blocks: list[Block] = []
+    too_large: list[Node] = []
+    samples = [name for name in known if name.index]
+    then = say("With these and the values of {},", listed(samples)) if samples else say("So")
+    for lead, pairs in ((say("The values are"), given), (then, found)):
+        lines = [(left, _line(evaluate(value))) for left, value in pairs]
+        too_large += [left for left, line in lines if line is None]
+        blocks += [lead, *(chain(left, line) for left, line in lines if line)]
+    if too_large:
+        blocks.append(say("We leave out {}, for want of room.", listed(too_large)))
+    return [Section("With the values given", tuple(blocks), with_values=True)]
+
+
+def _line(value: Value) -> Line | None:
+    entries = entries_of(value)
+    # What should be zero comes out as the rounding of the entries beside it.
+    noise = _SHOWN.multiply(max(entry.copy_abs() for entry in entries), _ROUNDING)
+    shown = [_rounded(entry) if entry.copy_abs() > noise else Decimal(0) for entry in entries]
+    errors = (CONTEXT.subtract(a, b).copy_abs() for a, b in zip(entries, shown, strict=True))
+    relation = "=" if max(errors) <= noise else "approx"
+    cells = list(map(number, shown))
+    if not isinstance(value, Matrix):
+        return Line(relation, cells[0])
+    if value.is_column:
+        return Line(relation, call("column", *cells)) if len(cells) <= _LONGEST_VECTOR else None
+    width = len(value.rows[0])
+    if width > _MOST_COLUMNS or len(value.rows) > _MOST_ROWS:
+        return None
+    rows = (call("row", *cells[start : start + width]) for start in range(0, len(cells), width))
+    return Line(relation, call("matrix", *rows))
+
+
+def _rounded(value: Decimal) -> Decimal:
+    short = value.normalize(_SHOWN)
+    return (
+        short.quantize(1) if 0 <= short.adjusted() < _SHOWN.prec and short == int(short) else short
+    )

@@ -1,0 +1,144 @@
+"""The whole derivation for a model with vectors."""
+
+from collections.abc import Iterator, Sequence
+
+from derive.families.vectors.family import VectorMember
+from derive.inference.vectors.results import Results
+from derive.inference.vectors.solution import Stage, VectorSolution
+from derive.lesson.several import spoken
+from derive.lesson.steps import Block, Lesson, Section
+from derive.lesson.vectors.methods import Methods
+from derive.lesson.vectors.numbers import numbers
+from derive.lesson.vectors.opening import ingredients, opening
+from derive.lesson.writing import chain, equals, listed, proportional, say
+from derive.model.vectors.model import Variable
+from derive.notation.build import grouped
+from derive.notation.matrices import over_its_range
+from derive.notation.tree import Name, Node, Quantity
+
+_MOMENTS = {"mean": "E", "variance": "Var"}
+_SPREADS = ("variance", "covariance matrix", "variance of each entry")
+
+
+def posterior_lesson(
+    solution: VectorSolution, results: Results, method: str, chosen: Variable | None
+) -> Lesson:
+    model, methods = solution.model, Methods(solution)
+    blocks = ingredients(solution)
+    if not model.is_proper:
+        blocks.append(say("A prior has no constant, so we work up to proportion throughout."))
+    if method == "marginal" and model.is_proper:
+        blocks += methods.joint()
+        route = methods.by_marginal()
+    else:
+        route = methods.by_sufficiency() if method == "sufficient" else methods.by_proportion()
+    sections = [opening(model), Section("The prior and the sampling distribution", tuple(blocks))]
+    sections += [*route[:-1], route[-1]._replace(blocks=(*route[-1].blocks, *_provisos(solution)))]
+    asked = _parameters(solution.stages)
+    if chosen:
+        if mixing := solution.mixing(chosen):
+            sections.append(_mixed(methods, *mixing))
+        moments = list(_moments(solution.marginal_posterior(chosen), chosen.name, methods, results))
+        sections += _estimator(methods, chosen.name, moments)
+        asked += [(left, value) for left, value, _ in moments]
+    if model.is_proper:
+        asked.append((Quantity("m", methods.data), methods.show(solution.stages[-1].integral)))
+    title = "The posterior distribution" + " and the Bayes estimator" * bool(chosen)
+    return Lesson(title, (*sections, *numbers(results, asked)))
+
+
+def _parameters(stages: Sequence[Stage]) -> list[tuple[Node, Node]]:
+    return [(name, name) for stage in stages for name in stage.defined]
+
+
+def _provisos(solution: VectorSolution) -> list[Block]:
+    """Without a proper prior, the posterior exists only for some data."""
+    if solution.model.is_proper:
+        return []
+    clauses = []
+    for stage in solution.stages:
+        member = stage.member
+        for key, argument in member.arguments.items():
+            if (domain := member.kind.parameters[key][0]).name not in ("VECTOR", "REAL"):
+                clauses.append(say(f"{{}} is {domain.description}", argument).words)
+        clauses += [(need,) for need in member.needs(stage.unknown)]
+    lead = "The posterior is proper provided that each inverse above exists, and that {}."
+    return [say(lead, listed(clauses))]
+
+
+def _mixed(methods: Methods, other: Stage, own: Stage) -> Section:
+    data, unknown = methods.data, own.unknown
+    given = (other.unknown, *data)
+    both = grouped(Quantity("pi", (unknown,), given), Quantity("pi", (other.unknown,), data))
+    steps = chain(
+        Quantity("pi", (unknown,), data),
+        equals(over_its_range(both, other.unknown)),
+        equals(
+            grouped(
+                methods.show(other.free),
+                over_its_range(methods.show(other.standard), other.unknown),
+            ),
+            "collect the factors in {}",
+            other.unknown,
+        ),
+        proportional(methods.show(own.kernel), "the kernel integrates to one over its constant"),
+        methods.recognised(own)[0]._replace(reason=("divide by the part that is constant",)),
+        methods.recognised(own)[1],
+    )
+    blocks = (
+        say("As a function of {}, the joint posterior is the kernel of", other.unknown),
+        methods.law(other, (unknown, *data)),
+        say("So it can be integrated out:"),
+        steps,
+        say(
+            "That is the multivariate t distribution, by its degrees of freedom, location and scale:"
+        ),
+        methods.law(own, data),
+    )
+    return Section(f"The marginal posterior of {spoken(unknown)}", blocks)
+
+
+def _moments(
+    member: VectorMember, unknown: Name, methods: Methods, results: Results
+) -> Iterator[tuple[Quantity, Node, Node | None]]:
+    """Each that exists, with its formula and its condition."""
+    for which, head in _MOMENTS.items():
+        moment = member.moment(which)
+        if moment and not (moment.condition and results.holds(moment.condition) is False):
+            value = methods.space.tidied(moment.value) if which == "mean" else moment.value
+            yield Quantity(head, (unknown,), methods.data), value, moment.condition
+
+
+def _estimator(
+    methods: Methods, unknown: Name, moments: Sequence[tuple[Quantity, Node, Node | None]]
+) -> list[Section]:
+    spread = _SPREADS[len(methods.space.shapes.of(unknown).sizes)]
+    leads = {
+        "E": say(
+            "Under squared error loss, the Bayes estimator of {} is its posterior mean:", unknown
+        ),
+        "Var": say(f"The posterior {spread} is"),
+    }
+    blocks: list[Block] = []
+    for left, value, condition in moments:
+        blocks += [leads[left.head], chain(left, equals(value), where=[condition])]
+    absent = say("At the values given, the posterior has no mean.")
+    return [Section("The Bayes estimator", tuple(blocks or [absent]))]
+
+
+def conditionals_lesson(
+    solution: VectorSolution, results: Results, stages: Sequence[Stage]
+) -> Lesson:
+    methods = Methods(solution)
+    sections = [opening(solution.model), Section("The densities", tuple(ingredients(solution)))]
+    draws: list[Block] = [say("Start from any values of the unknowns, and repeat these steps.")]
+    for place, stage in enumerate(stages, 1):
+        given = (*(name for name in methods.unknowns if name != stage.unknown), *methods.data)
+        blocks = methods.proportion(stage, given, methods.factors)
+        sections.append(Section(f"The full conditional of {spoken(stage.unknown)}", tuple(blocks)))
+        law = stage.member.member.law
+        draws.append(
+            say(f"{place}. Draw {{}} from {{}}, at the latest values.", stage.unknown, law)
+        )
+    sections += [Section("The Gibbs sampler", tuple(draws))]
+    return Lesson("The full conditionals", (*sections, *numbers(results, _parameters(stages))))

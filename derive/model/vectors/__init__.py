@@ -1,0 +1,1 @@
+"""Reads a model that has vectors or matrices in it."""

@@ -1,0 +1,160 @@
+"""The value of a tree in matrix notation."""
+
+import operator
+from collections.abc import Callable, Mapping
+from decimal import Decimal, DecimalException, localcontext
+from functools import reduce
+from itertools import pairwise
+from math import prod
+from typing import Any, TypeAlias
+
+from derive.notation.tree import (
+    Add,
+    Call,
+    Compare,
+    Const,
+    Div,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Num,
+    Over,
+    Pow,
+)
+from derive.numerics.functions import FUNCTIONS
+from derive.numerics.matrices import (
+    CONTEXT,
+    Identity,
+    Matrix,
+    NotPositiveDefinite,
+    Value,
+    column,
+    diagonal_matrix,
+    plus,
+    times,
+)
+from derive.numerics.precise import Real, Undefined, mp, real
+
+Arrays: TypeAlias = Mapping[str, Any]
+"""Each name's value, or for a sample its list of values."""
+
+_ONE = Decimal(1)
+_RELATIONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+}
+_OVER: Mapping[str, Callable[..., Any]] = {
+    "sum": lambda values: reduce(plus, values),
+    "prod": prod,
+    "min": min,
+    "vector": column,
+}
+
+
+class Singular(Undefined):
+    def __init__(self, matrix: Node) -> None:
+        super().__init__("A matrix is singular, or not positive definite.")
+        self.matrix = matrix
+
+
+def as_decimal(value: Real) -> Decimal:
+    if not isinstance(value, type(mp.mpf(0))) or not mp.isfinite(value):
+        raise Undefined("A value is not a real number.")
+    return Decimal(mp.nstr(value, CONTEXT.prec))
+
+
+def _multigamma(order: Decimal, argument: Decimal) -> Decimal:
+    d, a = int(order), real(argument)
+    gammas = (FUNCTIONS["Gamma"](a - mp.mpf(j) / 2) for j in range(d))
+    return as_decimal(mp.pi ** (mp.mpf(d * (d - 1)) / 4) * mp.fprod(gammas))
+
+
+_FUNCTIONS: Mapping[str, Callable[..., Value]] = {
+    "transpose": lambda a: a.transposed,
+    "det": lambda a: a.determinant,
+    "tr": lambda a: sum(a.diagonal),
+    "entry": lambda v, k: v.rows[int(k) - 1][0],
+    "identity": lambda d: Identity(int(d)),
+    "zeros": lambda d: column([Decimal(0)] * int(d)),
+    "ones": lambda d: column([_ONE] * int(d)),
+    "diag": lambda v: diagonal_matrix(v.entries),
+    "diagonal": lambda a: column(a.diagonal),
+    "hadamard": lambda a, b: a.paired(b, operator.mul),
+    "multigamma": _multigamma,
+    "column": lambda *entries: column(entries),
+    "row": lambda *entries: column(entries),
+    "matrix": lambda *rows: Matrix(row.entries for row in rows),
+    "indicator": lambda truth: truth,
+    "exp": Decimal.exp,
+}
+
+
+class Evaluator:
+    """A defined name is worked out once, when first needed, unless it has a value."""
+
+    def __init__(self, values: Arrays, definitions: Mapping[Name, Node]) -> None:
+        self.values, self.definitions = values, definitions
+        self._known = dict(values)
+
+    def __call__(self, node: Node, places: Mapping[str, int] | None = None) -> Any:
+        """`places` are the values of the indices that are free in it."""
+        try:
+            with localcontext(CONTEXT):
+                return self.value(node, places or {})
+        except (DecimalException, ZeroDivisionError, ValueError):
+            raise Undefined("A value is not a real number.") from None
+
+    def value(self, node: Node, places: Mapping[str, int]) -> Any:
+        match node:
+            case Name(name, index):
+                if name in places:
+                    return Decimal(places[name])
+                if name not in self._known:
+                    self._known[name] = self.value(self.definitions[node], {})
+                return self._known[name][places[index] - 1] if index else self._known[name]
+            case Mul(factors):
+                return reduce(times, [self.value(factor, places) for factor in factors])
+            case Add(terms):
+                return reduce(plus, [self.value(term, places) for term in terms])
+            case Neg(operand):
+                return times(-_ONE, self.value(operand, places))
+            case Num(value):
+                return value
+            case Div(top, bottom):
+                above, below = self.value(top, places), self.value(bottom, places)
+                return above / below if isinstance(above, Decimal) else above.scaled(1 / below)
+            case Pow(base, exponent):
+                return self._power(base, self.value(base, places), self.value(exponent, places))
+            case Call(function, arguments) if function in _FUNCTIONS:
+                values = [self.value(part, places) for part in arguments]
+                try:
+                    return _FUNCTIONS[function](*values)
+                except NotPositiveDefinite:
+                    raise Singular(arguments[0]) from None
+            case Over(operation, body, index, _, high):
+                run = range(1, int(self.value(high, places)) + 1)
+                return _OVER[operation](self.value(body, {**places, index: k}) for k in run)
+            case Compare(operands, relations):
+                sides = pairwise(self.value(side, places) for side in operands)
+                truths = (_RELATIONS[r](*pair) for r, pair in zip(relations, sides, strict=True))
+                return Decimal(all(truths))
+        return self.otherwise(node, places)
+
+    def otherwise(self, node: Node, places: Mapping[str, int]) -> Value:
+        if isinstance(node, Const):
+            return as_decimal(+getattr(mp, node.name))
+        assert isinstance(node, Call)
+        arguments = (real(self.value(part, places)) for part in node.arguments)
+        return as_decimal(mp.convert(FUNCTIONS[node.function](*arguments)))
+
+    def _power(self, node: Node, base: Value, exponent: Decimal) -> Value:
+        if isinstance(base, Decimal):
+            return base**exponent if exponent else _ONE
+        try:
+            return base.inverse
+        except NotPositiveDefinite:
+            raise Singular(node) from None

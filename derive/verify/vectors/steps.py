@@ -1,0 +1,96 @@
+"""Checks every line of a lesson in matrix notation."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal, localcontext
+
+from derive.lesson.steps import Chain, Lesson, Line
+from derive.model.vectors.checks import Checker
+from derive.model.vectors.model import VectorModel
+from derive.notation.build import div
+from derive.notation.plain import plain
+from derive.notation.tree import Call, Compare, Law, Name, Node, Over, Quantity
+from derive.numerics.arrays import Evaluator
+from derive.numerics.matrices import CONTEXT, entries_of
+from derive.numerics.precise import Undefined, real
+from derive.verify.steps import Failure, Unchecked, Verification
+from derive.verify.vectors.meaning import TOLERANCE, Meaning
+
+_DIMENSIONS = (1, 2, 3)
+_SHOWN = Decimal("1e-5")
+_Difference = tuple[Decimal, Decimal]
+
+
+def verify(lesson: Lesson, model: VectorModel) -> Verification:
+    """The first section restates the model, so it is no claim."""
+    chains = [(s, b) for s in lesson.sections[1:] for b in s.blocks if isinstance(b, Chain)]
+    laws = [
+        (chain.left, line.expression)
+        for _, chain in chains
+        for line in chain.lines
+        if isinstance(chain.left, Quantity) and isinstance(line.expression, Law)
+    ]
+    meaning = Meaning(model, laws)
+    general = [meaning.at(meaning.points.at_dimension(d)) for d in _DIMENSIONS]
+    steps, failures, unchecked = 0, [], []
+    # Every definition is noted first, since an early integral may be found by a later law.
+    claims = [(section, chain, list(_claims(chain, meaning))) for section, chain in chains]
+    for section, chain, pairs in claims:
+        for before, line in pairs:
+            text = f"{plain(before)} {line.relation} {plain(line.expression)}"
+            try:
+                points = [_at_the_values(model, meaning)] if section.with_values else general
+                with localcontext(CONTEXT):
+                    found = [(p, _difference(chain, before, line, p, meaning)) for p in points]
+            except Undefined as error:
+                unchecked.append(Unchecked(section.title, text, error.message))
+                continue
+            steps += 1
+            for point, (expected, got) in [(p, pair) for p, pair in found if pair][:1]:
+                sizes = {d.name: real(point.values[d.name]) for d in model.dimensions}
+                failures.append(Failure(section.title, text, real(expected), real(got), sizes))
+    return Verification(steps, len(general), tuple(failures), tuple(unchecked))
+
+
+def _at_the_values(model: VectorModel, meaning: Meaning) -> Evaluator:
+    return meaning.at(Checker(model, {}).values)
+
+
+def _claims(chain: Chain, meaning: Meaning) -> Iterator[tuple[Node, Line]]:
+    """Each line with the expression before it. A definition is noted instead."""
+    before = chain.left
+    for line in chain.lines:
+        match line.relation, before, chain.where:
+            case ":=", Name() as name, _:
+                meaning.definitions[name] = line.expression
+            case ":=", Call("entry", (Name() as name, Name(k))), (Compare((low, _, high)),):
+                meaning.definitions[name] = Over("vector", line.expression, k, low, high)
+            case _:
+                yield before, line
+        before = line.expression
+
+
+def _difference(
+    chain: Chain, before: Node, line: Line, point: Evaluator, meaning: Meaning
+) -> _Difference | None:
+    after, left = line.expression, chain.left
+    if line.relation == "~":
+        assert isinstance(left, Quantity)
+        before, after = Quantity("pi", left.of, left.given), meaning.laws[left].density(left.of[0])
+    if line.relation == "propto":
+        assert isinstance(left, Quantity)
+        varied = [variable.name for variable in meaning.variables(left.of)]
+        other, ratio = meaning.at(meaning.points.moved(point.values, varied)), div(after, before)
+        return _first_difference([point(ratio)], [other(ratio)], TOLERANCE)
+    if line.relation == "=" and isinstance(left, Quantity) and left.head == "pi":
+        # After a `propto`, an `=` speaks of the left side again.
+        before = left
+    tolerance = _SHOWN if line.relation == "approx" else TOLERANCE
+    return _first_difference(entries_of(point(before)), entries_of(point(after)), tolerance)
+
+
+def _first_difference(
+    expected: Sequence[Decimal], found: Sequence[Decimal], tolerance: Decimal
+) -> _Difference | None:
+    noise = max(map(abs, expected)) * TOLERANCE
+    pairs = zip(expected, found, strict=True)
+    return next(((a, b) for a, b in pairs if abs(a - b) > abs(a) * tolerance + noise), None)
