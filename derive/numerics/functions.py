@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import count, islice
 
 from derive.numerics.budget import check_budget
-from derive.numerics.precise import Real, Undefined, floor, is_rounding, mp, whole
+from derive.numerics.precise import NotReal, Real, Undefined, floor, is_rounding, mp, whole
 
 _MOST_BITS = 20_000
 _MOST_TERMS = 300_000
@@ -26,7 +26,7 @@ def power(base: Real, exponent: Real) -> Real:
     if base < 0:
         times = whole(exponent)
         if times is None:
-            raise Undefined("A negative number has no real fractional power.")
+            raise NotReal("A negative number has no real fractional power.")
         return power(-base, exponent) * (-1 if times % 2 else 1)
     if not base:
         return base if exponent > 0 else 1 / base

@@ -22,6 +22,10 @@ class Undefined(NoAnswer):
     """An expression has no real value at a point, or none that can be found."""
 
 
+class NotReal(Undefined):
+    """The value is complex, as the root of a negative number is."""
+
+
 class Divergent(Undefined):
     """An integral or a series is infinite, because of what happens near `end`."""
 

@@ -31,7 +31,7 @@ class Accounts:
         self.supposed = self.supposed | {target} if is_supposed else self.supposed - {target}
 
     def others(self, written: Node) -> Iterator[tuple[World, int | None]]:
-        """Where to try a line that fails as it stands, and the mistake that it would follow from."""
+        """Where else to try a line that fails, and the mistake that it would follow from."""
         parts = set(walk(written))
         facts = {k: v for k, v in self.values.items() if k not in self.supposed}
         put_in = {k: v for k, v in self.values.items() if k in facts or k not in parts}

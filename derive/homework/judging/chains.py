@@ -85,8 +85,8 @@ class Chain:
         if of and of[0] not in _DATA:
             return [tuple(name for name in of if name not in _DATA)]
         present = {name.name for side in sides for name in names(side)}
-        usual = [(name,) for name in _PARAMETERS if name in present][:1]
-        return [found for found in (given[:1], of[:1]) if found] or usual
+        usual: list[tuple[str, ...]] = [(name,) for name in _PARAMETERS if name in present]
+        return [found for found in (given[:1], of[:1]) if found] or usual[:1]
 
 
 def is_density(node: Node | None) -> TypeGuard[Quantity]:

@@ -59,6 +59,10 @@ def is_aside(claim: Claim) -> bool:
     )
 
 
+def truncates(claim: Claim) -> bool:
+    return bool(re.search("truncat|restrict", f"{claim.before} {claim.after}"))
+
+
 def asks(claim: Claim) -> bool:
     return claim.after.startswith("?")
 

@@ -3,17 +3,20 @@
 import re
 from contextlib import suppress
 
+from derive.families.registry import member_of
 from derive.homework.claims import Claim, Move
+from derive.homework.judging import cues
 from derive.homework.judging.chains import Chain, Link
 from derive.homework.judging.conclusions import has_bare_law, of_statistic, with_densities
 from derive.homework.judging.generic import unknown_functions
 from derive.homework.judging.letters import letter_of
 from derive.homework.judging.quantities import resolved
+from derive.homework.judging.rounding import is_decimal
 from derive.homework.judging.statements import Statements
 from derive.homework.judging.stepping import Finding, Step, Stepper, law_in
 from derive.homework.verdicts import Status
 from derive.model.model import Variable
-from derive.notation.tree import Law, Name, Node, Quantity, Sample, names
+from derive.notation.tree import Law, Name, Node, Quantity, Sample, names, walk
 from derive.numerics.precise import Undefined
 from derive.verify.sampling import holds_data
 
@@ -57,11 +60,25 @@ class Distributions:
         law = law_in(chain.last)
         if is_posterior and law:
             self.posterior = law
+            if (
+                finding
+                and finding.status == Status.RIGHT
+                and not step.where
+                and not cues.truncates(claim)
+                and isinstance(head, Quantity)
+            ):
+                self._record_mean(head, law)
         if law and isinstance(head, Quantity) and subject and self._is_foreign(subject):
             is_pinned = finding and finding.status == Status.RIGHT
             self.glossary.laws[subject, head.given] = [law] if is_pinned else laws
             chain.subject = None
         return finding
+
+    def _record_mean(self, density: Quantity, law: Law) -> None:
+        """The bias of the Bayes estimator is found far sooner from its formula."""
+        mean = member_of(law).moment("mean") if law.family != "Point" else None
+        if mean and not mean.condition and not any(map(is_decimal, walk(law))):
+            self.glossary.formulas.setdefault(Quantity("E", density.of, density.given), mean.value)
 
     def _is_foreign(self, subject: Node) -> bool:
         """Whether it is a variable that the model lacks."""
@@ -114,8 +131,7 @@ class Distributions:
         if before and self._is_foreign(at) and (unknown_functions(before) or _is_new_law(chain)):
             chain.links.append(Link(readings, "propto"))
             return None
-        is_cut = re.search("truncat|restrict", f"{claim.before} {claim.after}")
-        step = step._replace(readings=readings, relation="propto", is_cut=bool(is_cut))
+        step = step._replace(readings=readings, relation="propto", is_cut=cues.truncates(claim))
         finding, link = self.stepper.judge(chain, step)
         is_whole = len(chain.links) == 1 and law_in(readings[0])
         chain.links.append(link._replace(relation="=" if is_whole else "propto"))

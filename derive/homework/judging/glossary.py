@@ -40,10 +40,10 @@ class Glossary:
         self.formulas: dict[Node, Node] = {}
         """For a quantity of the model, a formula that was found right, and is quicker."""
         self.opened: dict[Node, list[Node]] = {}
-        """With no model, the formula that the work gave an unknown function, and any before it slipped."""
+        """With no model, an unknown function's formula, and the last before any slip."""
         self.laws: dict[tuple[Node, tuple[Node, ...]], list[Node]] = {}
         """The readings of the law of a variable that the model lacks, by what it is given."""
-        self.constants: dict[Name, Node] = {}
+        self.constants: dict[Node, Node] = {}
         """The value that a normalising constant must have."""
         self.root: Node | None = None
         """The solution of the equation that is being solved."""
@@ -94,9 +94,9 @@ class Glossary:
             if quantity.head == "f" and quantity.of == (subject,):
                 return Call("pdf", (choose(subject, laws), subject))
             others = [name for name in names(body) if name != subject and self.has_law(name)]
-            if subject in names(body) and not others and not _runs_over(body):
-                if quantity.head in ("E", "Var", "mode", "Pr"):
-                    return _moment(quantity, subject, choose(subject, laws))
+            is_moment = quantity.head in ("E", "Var", "mode", "Pr")
+            if is_moment and subject in names(body) and not others and not _runs_over(body):
+                return _moment(quantity, subject, choose(subject, laws))
         return None
 
 

@@ -1,7 +1,7 @@
 """What a name that the work never defines may stand for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derive.families.member import Member
 from derive.homework.judging.glossary import CONSTANT
@@ -34,11 +34,12 @@ def guesses(unsaid: set[Name], before: Node, letters: Letters) -> Iterator[dict[
         yield {name: usual[name] for name in unsaid}
     if len(unsaid) == 1:
         (name,) = unsaid
-        yield from ({name: meaning} for meaning in _meanings(name, before, letters))
+        for meaning in _meanings(name, before, letters):
+            yield {name: meaning}
 
 
 def _usual_letters(letters: Letters) -> dict[Name, Node]:
-    """The textbook's letters for parameters that the model gives as numbers, or spells otherwise."""
+    """The textbook's letters for parameters that the model has as numbers or other letters."""
     found: dict[Name, Node] = {}
     model = letters.model
     for variables, table in (
@@ -54,7 +55,9 @@ def _usual_letters(letters: Letters) -> dict[Name, Node]:
 def _meanings(name: Name, before: Node, letters: Letters) -> Iterator[Node]:
     if is_constant_letter(name):
         yield CONSTANT
-    samples = [(v.name, v.size) for v in letters.data.values() if v.size]
+    samples: Sequence[tuple[Name, Node]] = [
+        (v.name, v.size) for v in letters.data.values() if v.size
+    ]
     if not letters.model:
         samples = [(Name(n.name, "i"), Name("n")) for n in names(before) if n.index][:1]
     for x, size in samples:

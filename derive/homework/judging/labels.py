@@ -154,7 +154,7 @@ class LabelResolver(NameResolver):
         if node.head == "I":
             whole = Quantity("I", (self.unknown,))
             return self.choose("information", [whole, Div(whole, self.letters.size(ONE))])
-        found = Quantity("L", self.data, unknowns)
+        found: Node = Quantity("L", self.data, unknowns)
         if node.head == "l":
             found = self.choose("logarithm", [call("log", found), found])
         at = [value for value in at if value not in self.letters.constants.values()]

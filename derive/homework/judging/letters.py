@@ -104,7 +104,7 @@ class Letters:
             given = {letter_of(item) for part in densities for item in part.given}
             is_sample = any(variable.size for variable in self.data.values())
             letters = {name.lower() for name in (self.indexed if is_sample else given)}
-            self._adopt({*filter(is_spare, letters & {*"xyzk"})}, *self.data, "the data")
+            self._adopt({*filter(is_spare, letters & {*"xyzk"})}, next(iter(self.data)), "the data")
         if len(self.unknowns) == 1:
             subjects = {
                 letter_of(part.of[0])

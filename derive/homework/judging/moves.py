@@ -134,8 +134,8 @@ class Judge:
         if last and self._names_it(last, value):
             return True
         if head and is_number(value) and not (last and is_number(last)):
-            for name in chain.equals:
-                self.statements.is_value(claim, name, value)
+            for equal in chain.equals:
+                self.statements.is_value(claim, equal, value)
             is_one = isinstance(head, Name) and head.index and not self.statements.is_fixed(head)
             return bool(is_one) or self.statements.is_value(claim, head, value)
         return False

@@ -101,9 +101,8 @@ class Resolver(LabelResolver):
             yield from self.data
             return
         for part in self.items(item, ""):
-            if isinstance(part, Sample) or part not in self.letters.constants.values():
-                if subject_of(part) not in self.letters.constants.values():
-                    yield part
+            if subject_of(part) not in self.letters.constants.values():
+                yield part
 
     def items(self, item: Node, head: str) -> Iterator[Node]:
         """One side of a bar names a variable, or an event."""

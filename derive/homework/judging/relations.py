@@ -1,6 +1,7 @@
 """Looks for a counterexample to one relation between two trees."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from derive.notation.build import call
 from derive.notation.tree import Node, Num, Quantity, names
 from derive.numerics.evaluate import evaluate, extended
 from derive.numerics.nodes import is_rough
-from derive.numerics.precise import Point, Real, Undefined, mp
+from derive.numerics.precise import NotReal, Point, Real, Undefined, mp
 from derive.verify.comparing import agree, unequal
 
 _GROUPS = 4
@@ -52,6 +53,7 @@ def answer(question: Question, world: World) -> Answer:
     free = FreeNames([before, after, *conditions, *question[:2]])
     wanted = _GROUPS - is_rough(before) if names(before) or names(after) else 1
     tried: list[Point] = []
+    refused: list[Point] = []
     refusals, is_rounded = [], False
     groups = world.groups(free, moving, conditions)
     for group in groups:
@@ -62,6 +64,7 @@ def answer(question: Question, world: World) -> Answer:
             gap = next((gap for gap in gaps if not _is_rounding(gap, question, world)), None)
         except Undefined as error:
             refusals.append(error)
+            refused += group[:1] if isinstance(error, NotReal) else []
             if len(refusals) > _MOST_REFUSALS:
                 break
             continue
@@ -75,9 +78,21 @@ def answer(question: Question, world: World) -> Answer:
         tried.append(group[0])
         if len(tried) == wanted:
             break
+    if not tried and world.model and (evidence := _never_real(question, before, refused)):
+        return Answer(evidence)
     if len(tried) < min(wanted, 2):
         raise refusals[0] if refusals else Undefined("Too few points satisfy its conditions.")
     return Answer(None, is_rounded)
+
+
+def _never_real(question: Question, before: Node, points: list[Point]) -> Evidence | None:
+    """A line with no real value anywhere is wrong, if the one before it has one."""
+    with suppress(Undefined):
+        values = [evaluate(before, point) for point in points[:_GROUPS]]
+        if len(values) == _GROUPS:
+            sides = lowered(question.after), lowered(question.before)
+            return Evidence(*sides, tuple(points), mp.nan, values[0])
+    return None
 
 
 def _plain(node: Node, question: Question, world: World) -> Node:

@@ -7,7 +7,6 @@ from derive.errors import DeriveError
 from derive.homework.claims import Claim
 from derive.homework.judging.letters import DENSITIES, Letters, letter_of
 from derive.model.model import Model
-from derive.model.read import read_model
 from derive.model.values import Values, with_scalars
 from derive.notation.plain import plain
 from derive.notation.tree import Law, Name, Node, Over, Quantity, Sample, names, replace
@@ -28,13 +27,18 @@ def stated_model(claims: Sequence[Claim]) -> tuple[Model, str] | None:
         is_conclusion = any(name.removesuffix("^2") in uses.get(other, ()) for other in depends)
         if not name or is_conclusion or name.lower() in defined or (given and not used):
             continue
-        is_sample = isinstance(subject, Sample) or getattr(subject, "index", "")
+        is_sample = isinstance(subject, Sample) or (
+            isinstance(subject, Name) and bool(subject.index)
+        )
         is_sample = is_sample or name in map(str.lower, letters.indexed)
         uses[name] = used
         laws.setdefault(name, set()).add(f"{name}{'_i' if is_sample else ''} ~ {plain(law)}")
     if len(laws) < 2 or any(len(texts) > 1 for texts in laws.values()):
         return None
     text = "; ".join(texts.pop() for texts in laws.values())
+    # Reading a model may load SymPy, which judging does not need.
+    from derive.model.read import read_model
+
     with suppress(DeriveError):
         model = read_model(text)
         if len(model.observed) == 1:
@@ -42,7 +46,7 @@ def stated_model(claims: Sequence[Claim]) -> tuple[Model, str] | None:
     return None
 
 
-def _statement(claim: Claim) -> tuple[Node, tuple[Node, ...], Law] | None:
+def _statement(claim: Claim) -> tuple[Node, tuple[Node, ...], Node] | None:
     if not (claim.left and claim.left.readings and claim.moves and claim.moves[0].relation == "~"):
         return None
     match claim.left.readings[0], claim.moves[0].right.readings:

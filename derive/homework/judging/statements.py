@@ -50,7 +50,7 @@ class Statements:
         return next((v for v in variables if v.name.name == letter_of(head.of[0])), None)
 
     def restate(self, variable: Variable, laws: Sequence[Node]) -> bool:
-        """Learns the work's letters and numbers for the constants. False if the family is another."""
+        """Learns the work's letters and numbers for the constants. False for another family."""
         for own in members_of(variable.source):
             for law in laws:
                 if isinstance(law, Law) and law.family == own.family.name:
@@ -65,9 +65,8 @@ class Statements:
                 (name,) = fresh
                 self.glossary.define(name, isolated(written, name, own) or own)
                 self.letters.note(written, own)
-            elif is_number(written) and (pair := self.valued(own, written)):
-                if not self.is_fixed(own):
-                    self.accounts.state(*pair, is_supposed=False)
+            elif (pair := self.valued(own, written)) and not self.is_fixed(own):
+                self.accounts.state(*pair, is_supposed=False)
 
     def valued(self, left: Node, number: Node) -> tuple[Node, Node] | None:
         """The constant or statistic that `left = number` gives a value, and that value."""

@@ -143,9 +143,10 @@ class Stepper:
         self.glossary.define(name, meaning)
         if meaning != CONSTANT:
             self.letters.note(name, meaning)
-        elif chain.is_exact and chain.head and self.letters.model:
-            if value := isolated(written, name, chain.head):
-                self.glossary.constants[name] = value
+            return
+        head = chain.head if chain.is_exact and self.letters.model else None
+        if head and (value := isolated(written, name, head)):
+            self.glossary.constants[name] = value
 
     def _weigh(self, chain: Chain, place: int, relation: str, step: Step, world: World) -> Outcome:
         outcome = weigh(self._questions(chain, place, relation, step, world), world)
@@ -173,7 +174,7 @@ class Stepper:
                     yield Question(before, after, manner, moving, step.where, rounded)
 
     def _misplaced(self, chain: Chain, held: Question, step: Step, world: World) -> Evidence | None:
-        """Where a line says where it is zero, that must be as the line before or the model has it."""
+        """A line that says where it is zero must agree with the line before, or the model."""
         before, after, head = held.before, held.after, chain.head
         moving = held.moving or next(iter(chain.moving(self.letters.unknowns, held[:2])), ())
         if len(moving) != 1 or (step.is_cut and not step.where):
