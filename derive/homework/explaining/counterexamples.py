@@ -28,6 +28,8 @@ def counterexample(verdict: Verdict, model: Model | None, letters: Letters) -> s
 
     subject = "its density" if isinstance(evidence.written, Law) else "this"
     opening = at(evidence.points[0] if evidence.points else {})
+    if mp.isnan(evidence.found):
+        return f"{opening}{subject} is not a real number."
     if verdict.relation not in ("=", "approx", "propto", "~"):
         right, left = _apart(evidence.found, evidence.expected)
         return f"{opening}the left is {left} and the right is {right}."
