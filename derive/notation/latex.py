@@ -30,10 +30,10 @@ def latex(node: Node) -> str:
 
 def typeset(node: Node, style: int = DISPLAY) -> Box:
     """The LaTeX together with the places where it may be broken."""
-    return _draw(node, Pen(_draw, style))
+    return draw(node, Pen(draw, style))
 
 
-def _draw(node: Node, pen: Pen) -> Box:
+def draw(node: Node, pen: Pen) -> Box:
     return _PRINTERS[type(node)](node, pen)
 
 

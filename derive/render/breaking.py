@@ -1,6 +1,6 @@
 """Cutting one formula into rows that fit, at the outermost places that will do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from derive.notation.latex_boxes import DISPLAY, Box, gap
@@ -20,11 +20,17 @@ class _Piece(NamedTuple):
     tex: str
 
 
-def break_rows(box: Box, room: float, indent: float = 0.0, style: int = DISPLAY) -> list[str]:
-    """Rows no wider than `room` ems. All but the first leave space for an indent."""
+def break_rows(
+    box: Box,
+    room: float,
+    indent: float = 0.0,
+    style: int = DISPLAY,
+    width: Callable[[str, int], float] = width,
+) -> list[str]:
+    """Rows no wider than `room`, in ems by default. All but the first leave space for an indent."""
     if width(box.tex, style) <= room:
         return [box.tex]
-    breaker = _Breaker(room, indent, style)
+    breaker = _Breaker(room, indent, style, width)
     pieces = breaker.split([box], _START, 0, 0)
     starts = breaker.choose(pieces)
     stops = [*starts[1:], len(pieces)]
@@ -46,15 +52,16 @@ class _Breaker(NamedTuple):
     room: float
     indent: float
     style: int
+    width: Callable[[str, int], float]
 
     def size(self, box: Box) -> float:
-        return width(box.tex, self.style)
+        return self.width(box.tex, self.style)
 
     def room_after(self, between: Box) -> float:
         if between is _START:
             return self.room
         start = _when_broken(between)[1]
-        return self.room - self.indent - (width(start) + 0.6 if start else 0.0)
+        return self.room - self.indent - (self.width(start, DISPLAY) + 0.6 if start else 0.0)
 
     def split(self, boxes: Sequence[Box], before: Box, depth: int, inner: int) -> list[_Piece]:
         """Cut at each gap. The gap in front lies at `depth`, and those within at `inner`."""
@@ -73,7 +80,7 @@ class _Breaker(NamedTuple):
         """A run with no gap stays whole if it fits; otherwise its widest box comes apart."""
         tex = "".join(box.tex for box in run)
         divisible = [place for place, box in enumerate(run) if box.parts]
-        if not divisible or width(tex, self.style) + _ENDING <= self.room_after(before):
+        if not divisible or self.width(tex, self.style) + _ENDING <= self.room_after(before):
             return [_Piece(before, depth, tex)]
         widest = max(divisible, key=lambda place: self.size(run[place]))
         return self.split(
@@ -82,8 +89,8 @@ class _Breaker(NamedTuple):
 
     def choose(self, pieces: list[_Piece]) -> list[int]:
         """The pieces that start the rows of the cheapest breaking."""
-        sizes = [width(piece.tex, self.style) for piece in pieces]
-        gaps = [width(f"{{}}{piece.gap.tex}{{}}") + _LOOSENESS for piece in pieces]
+        sizes = [self.width(piece.tex, self.style) for piece in pieces]
+        gaps = [self.width(f"{{}}{piece.gap.tex}{{}}", DISPLAY) + _LOOSENESS for piece in pieces]
         best = {len(pieces): (0.0, 0)}
         for start in reversed(range(len(pieces))):
             left = self.room_after(pieces[start].gap) - _ENDING + gaps[start]

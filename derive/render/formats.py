@@ -22,6 +22,9 @@ class Format(NamedTuple):
 FORMATS: Mapping[str, Format] = {
     "latex": Format("tex", "fragment"),
     "document": Format("tex", "document", (".tex",)),
+    "markdown": Format("markdown", "as_markdown", (".md", ".qmd")),
+    "html": Format("page", "as_html", (".html",)),
+    "text": Format("text", "as_text", (".txt",)),
     "json": Format("data", "as_json", (".json",)),
 }
 DEFAULT_FORMAT = "latex"

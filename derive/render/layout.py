@@ -1,10 +1,12 @@
 """A chain as the rows of a two-column display of a given width, for any format built on LaTeX."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from derive.lesson.steps import Chain, Words
 from derive.notation.latex import RELATIONS, typeset
 from derive.notation.latex_boxes import COMMA, Box, gap, joined, row
+from derive.notation.tree import Node
 from derive.render.breaking import break_rows
 from derive.render.width import width
 
@@ -34,7 +36,7 @@ class Display(NamedTuple):
 
 
 def lay_out(chain: Chain, room: float) -> Display:
-    left, boxes = typeset(chain.left), _lines(chain)
+    left, boxes = typeset(chain.left), with_conditions(chain, typeset)
     rest = room - width(left.tex)
     fits = all(width(box.tex) + _RELATION <= rest for box in boxes)
     if boxes and fits:
@@ -47,10 +49,11 @@ def lay_out(chain: Chain, room: float) -> Display:
     return beside if beside.height <= under.height else under
 
 
-def _lines(chain: Chain) -> list[Box]:
-    boxes = [typeset(line.expression) for line in chain.lines]
+def with_conditions(chain: Chain, draw: Callable[[Node], Box]) -> list[Box]:
+    """A box for each line. The last ends with the chain's conditions."""
+    boxes = [draw(line.expression) for line in chain.lines]
     if boxes and chain.where:
-        conditions = joined(COMMA._replace(tex=r", \quad "), map(typeset, chain.where))
+        conditions = joined(COMMA._replace(tex=r", \quad "), map(draw, chain.where))
         boxes[-1] = row(boxes[-1], gap(r", \qquad ", start=r"\text{for } "), conditions)
     return boxes
 

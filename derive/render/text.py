@@ -1,0 +1,81 @@
+"""A lesson as Unicode for a terminal."""
+
+import textwrap
+import unicodedata
+
+from derive.lesson.steps import Block, Chain, Figure, Lesson, Prose, Section, Words
+from derive.notation.flat import characters, flat, flattened
+from derive.notation.latex import RELATIONS
+from derive.notation.latex_boxes import Box
+from derive.render.breaking import break_rows
+from derive.render.layout import with_conditions
+
+COLUMNS = 80
+_MARGIN = " " * 4
+_WIDEST_LEFT = 20
+_LONGEST_KEPT_WHOLE = 40
+_TIE = "\N{NO-BREAK SPACE}"
+
+
+def as_text(lesson: Lesson) -> str:
+    parts = [_heading(lesson.title, "="), *(p for s in lesson.sections for p in _section(s))]
+    return "\n\n".join(parts) + "\n"
+
+
+def columns(text: str) -> int:
+    """An accent takes none."""
+    return sum(not unicodedata.combining(character) for character in text)
+
+
+def _heading(title: str, rule: str) -> str:
+    rows = _wrapped((title,))
+    return "\n".join([*rows, rule * max(map(columns, rows), default=0)])
+
+
+def _section(section: Section) -> list[str]:
+    parts = ["* * *".center(COLUMNS).rstrip()] if section.starts_solution else []
+    parts += [_heading(section.title, "-")] if section.title else []
+    return parts + ["\n".join(_block(block)) for block in section.blocks]
+
+
+def _block(block: Block) -> list[str]:
+    if isinstance(block, Prose):
+        return _wrapped(block.words)
+    if isinstance(block, Figure):
+        return _wrapped(("Figure: ", *block.caption, f" See {block.file}." if block.file else ""))
+    return _chain(block)
+
+
+def _wrapped(words: Words, margin: str = "") -> list[str]:
+    text = "".join(piece if isinstance(piece, str) else _inline(flat(piece)) for piece in words)
+    shown = "".join(c if c.isprintable() or c == _TIE else " " for c in text)
+    rows = textwrap.wrap(
+        shown, COLUMNS, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False
+    )
+    return [text.replace(_TIE, " ") for text in rows]
+
+
+def _inline(formula: str) -> str:
+    return formula.replace(" ", _TIE) if len(formula) <= _LONGEST_KEPT_WHOLE else formula
+
+
+def _chain(chain: Chain) -> list[str]:
+    rows = _rows(flattened(chain.left), _MARGIN)
+    is_beside = len(rows) == 1 and chain.lines and columns(rows[0]) <= len(_MARGIN) + _WIDEST_LEFT
+    lead = rows.pop() + " " if is_beside else _MARGIN + "  "
+    for line, box in zip(chain.lines, with_conditions(chain, flattened), strict=True):
+        rows += _rows(box, f"{lead}{characters(RELATIONS[line.relation])} ")
+        lead = " " * columns(lead)
+        if line.reason:
+            reason = _wrapped(("(", *line.reason, ")"), lead + _MARGIN)
+            beside = f"{rows[-1]}{_MARGIN}{reason[0].lstrip()}"
+            fits = len(reason) == 1 and columns(beside) <= COLUMNS
+            rows[-1:] = [beside] if fits else [rows[-1], *reason]
+    return rows
+
+
+def _rows(box: Box, lead: str) -> list[str]:
+    margin = columns(lead)
+    cut = break_rows(box, COLUMNS - margin - 2, 2, width=lambda tex, _: columns(characters(tex)))
+    first, *rest = (characters(tex).strip() for tex in cut)
+    return [lead + first, *(" " * (margin + 2) + text for text in rest)]
