@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from derive.api.asking import Reading
 from derive.api.result import Result
-from derive.errors import NoAnswer
+from derive.errors import HasVectors, NoAnswer
 from derive.inference.conditional import given_the_rest
 from derive.inference.distribution import Distribution
 from derive.inference.likelihood import likelihood_of
@@ -26,6 +26,7 @@ from derive.model.read import read_model
 from derive.notation.tree import Name, Node, Sample
 
 if TYPE_CHECKING:
+    from derive.api.vectors import VectorConditionals
     from derive.verify.steps import Verification
 
 
@@ -119,8 +120,14 @@ class Conditionals(Result, Mapping[str, Distribution]):
 
 def conditionals(
     model: str, values: Mapping[str, object] | None = None, **reading: Unpack[Reading]
-) -> Conditionals:
+) -> "Conditionals | VectorConditionals":
     """Derive every unknown's full conditional. A value for an unknown is its current state."""
-    return Conditionals(
-        with_densities_checked(read_model(model, values, at_a_value=True, **reading))
-    )
+    try:
+        read = read_model(model, values, at_a_value=True, **reading)
+    except HasVectors:
+        read = None
+    if read is None:
+        from derive.api.vectors import conditionals_with_vectors
+
+        return conditionals_with_vectors(model, values, reading)
+    return Conditionals(with_densities_checked(read))

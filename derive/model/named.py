@@ -12,6 +12,56 @@ class NamedModel(NamedTuple):
     """Values that hold unless the user gives others."""
 
 
+_REGRESSION = "y ~ MultivariateNormal(X * beta, sigma^2 * I)"
+_VECTOR_SAMPLE = "x_i ~ MultivariateNormal(mu, cov=Sigma)"
+
+VECTOR_MODELS: Mapping[str, NamedModel] = {
+    "dirichlet-multinomial": NamedModel(
+        ("x ~ Multinomial(N, theta)", "theta ~ Dirichlet(alpha)"),
+        "the probabilities of several categories, from counts",
+    ),
+    "dirichlet-categorical": NamedModel(
+        ("x_i ~ Categorical(theta)", "theta ~ Dirichlet(alpha)"),
+        "the probabilities of several categories, from single draws",
+    ),
+    "normal-multivariate-normal": NamedModel(
+        (_VECTOR_SAMPLE, "mu ~ MultivariateNormal(mu_0, cov=Lambda_0)"),
+        "a mean vector, with the covariance known",
+    ),
+    "inverse-wishart-normal": NamedModel(
+        (_VECTOR_SAMPLE, "Sigma ~ InverseWishart(nu, Psi)"),
+        "a covariance matrix, with the mean known",
+    ),
+    "wishart-normal": NamedModel(
+        ("x_i ~ MultivariateNormal(mu, precision=Omega)", "Omega ~ Wishart(nu, W)"),
+        "a precision matrix, with the mean known",
+    ),
+    "normal-inverse-wishart-normal": NamedModel(
+        (
+            _VECTOR_SAMPLE,
+            "mu ~ MultivariateNormal(mu_0, cov=Sigma / kappa)",
+            "Sigma ~ InverseWishart(nu, Psi)",
+        ),
+        "a mean vector and a covariance matrix, both unknown",
+    ),
+    "linear-regression": NamedModel(
+        (_REGRESSION, "beta ~ MultivariateNormal(m_0, cov=V_0)"),
+        "regression coefficients, with the variance known",
+    ),
+    "normal-inverse-gamma-regression": NamedModel(
+        (
+            _REGRESSION,
+            "beta ~ MultivariateNormal(m_0, cov=sigma^2 * V_0)",
+            "sigma^2 ~ InverseGamma(a, b)",
+        ),
+        "regression coefficients and the variance, both unknown",
+    ),
+    "reference-regression": NamedModel(
+        (_REGRESSION, "beta ~ Flat", "sigma^2 ~ kernel(1/sigma^2, sigma^2 > 0)"),
+        "regression coefficients and the variance, under the prior 1/sigma^2",
+    ),
+}
+
 NAMED_MODELS: Mapping[str, NamedModel] = {
     "beta-bernoulli": NamedModel(
         ("x_i ~ Bernoulli(p)", "p ~ Beta(alpha, beta)"),
@@ -184,6 +234,7 @@ NAMED_MODELS: Mapping[str, NamedModel] = {
         ),
         "rates drawn from one population",
     ),
+    **VECTOR_MODELS,
     "burglary": NamedModel(
         (
             "x | theta = 1 ~ Bernoulli(0.95)",

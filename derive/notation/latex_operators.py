@@ -19,6 +19,7 @@ from derive.notation.latex_letters import symbol
 from derive.notation.tree import (
     ONE,
     At,
+    Call,
     Derivative,
     Div,
     Integral,
@@ -32,6 +33,7 @@ from derive.notation.tree import (
     names,
     replace,
     varies_with,
+    walk,
 )
 
 _SIGNS = {"sum": r"\sum", "prod": r"\prod", "max": r"\max", "min": r"\min"}
@@ -60,6 +62,8 @@ def _without_index(body: Node, index: str) -> Node:
 def _range(node: Over, pen: Pen) -> Box:
     index = symbol(node.index)
     is_statistic = varies_with(node.body, node.index) and not holds(node.body, Name(node.index))
+    # Beside the index of a component, a bare sign would not say which index runs.
+    is_statistic &= not any(isinstance(p, Call) and p.function == "entry" for p in walk(node.body))
     if is_statistic and node.low == ONE and is_symbol(node.high) and node.operation != "prod":
         return Box("") if node.operation == "sum" else limits(index)
     return limits(row(index, Box("="), pen.script(node.low)), pen.script(node.high))

@@ -76,7 +76,7 @@ def _multigamma(order: Decimal, argument: Decimal) -> Decimal:
 _FUNCTIONS: Mapping[str, Callable[..., Value]] = {
     "transpose": lambda a: a.transposed,
     "det": lambda a: a.determinant,
-    "tr": lambda a: sum(a.diagonal),
+    "tr": lambda a: sum(a.diagonal, Decimal(0)),
     "entry": lambda v, k: v.rows[int(k) - 1][0],
     "identity": lambda d: Identity(int(d)),
     "zeros": lambda d: column([Decimal(0)] * int(d)),

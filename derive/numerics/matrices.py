@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from functools import cached_property
 from math import prod
-from operator import add, mul
+from operator import mul
 from typing import TypeAlias
 
 from derive.numerics.precise import Undefined
 
 CONTEXT = Context(prec=50, Emax=MAX_EMAX, Emin=MIN_EMIN)
 LARGEST_INVERTED = 300
+_CANCELLED_DIGITS = 35
 _ZERO, _ONE = Decimal(0), Decimal(1)
 _LOST = Decimal("1e-26")
 """A pivot this small a share of its diagonal entry is the rounding of a double, squared."""
@@ -125,9 +126,15 @@ def plus(left: Value, right: Value) -> Value:
     if isinstance(left, Identity) and isinstance(right, Identity):
         return Identity(left.size, left.factor + right.factor)
     if isinstance(left, Matrix) and isinstance(right, Matrix):
-        return left.paired(right, add)
+        return left.paired(right, _sum)
     assert isinstance(left, Decimal) and isinstance(right, Decimal)
-    return left + right
+    return _sum(left, right)
+
+
+def _sum(left: Decimal, right: Decimal) -> Decimal:
+    """Zero if only rounding is left, so that a perfect fit has no residual."""
+    total = left + right
+    return _ZERO if total.adjusted() < left.adjusted() - _CANCELLED_DIGITS else total
 
 
 def times(left: Value, right: Value) -> Value:

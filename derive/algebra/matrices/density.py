@@ -18,6 +18,7 @@ from derive.notation.build import call, div, grouped, mul, power
 from derive.notation.matrices import entry
 from derive.notation.tree import (
     ONE,
+    Add,
     Call,
     Div,
     Mul,
@@ -85,6 +86,8 @@ def split(node: Node, space: Space) -> Density:
             return _determinant(space.terms(matrix), space.shapes.of(matrix).sizes[0], space)
         case Over("prod", Pow(Call("entry") as base, exponent)):
             return Density(components={base: space.terms(exponent)})
+        case Add() if not space.shapes.is_plain(node):
+            return Density({space.tidied(node): S.One})
     return Density() if node == ONE else Density({node: S.One})
 
 

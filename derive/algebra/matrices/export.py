@@ -1,6 +1,6 @@
 """Trees in matrix notation to SymPy's matrices and matrix expressions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
@@ -71,7 +71,7 @@ class Exporter:
         if len(sizes) == 1:
             return MatrixSymbol(name.name, self(self.sizes[name.index]), *sizes)[place - 1, :].T
         if sizes:
-            return _by_entries(*sizes, lambda a, b: IndexedBase(name.name)[place, a + 1, b + 1])
+            return _by_entries(sizes, lambda a, b: IndexedBase(name.name)[place, a + 1, b + 1])
         return IndexedBase(name.name)[place]
 
     def _over(self, node: Over, places: Places) -> Any:
@@ -86,13 +86,13 @@ class Exporter:
                 return ImmutableMatrix(parts)
             return reduce(add if node.operation == "sum" else mul, parts)
         if node.operation == "vector":
-            return _by_entries(high, 1, lambda a, _: body(a + 1))
+            return _by_entries((high, 1), lambda a, _: body(a + 1))
         letter = Symbol(node.index)
         term, run = body(letter), (letter, 1, high)
         if isinstance(node.body, Name) and term.is_Matrix and term.cols == 1:
             return MatrixSymbol(node.body.name, high, term.rows).T * sympy.OneMatrix(high, 1)
         if term.is_Matrix:
-            return _by_entries(*term.shape, lambda a, b: sympy.Sum(term[a, b], run))
+            return _by_entries(term.shape, lambda a, b: sympy.Sum(term[a, b], run))
         return (sympy.Sum if node.operation == "sum" else sympy.Product)(term, run)
 
 
@@ -108,7 +108,8 @@ def _exact(value: Any) -> Any:
     )
 
 
-def _by_entries(rows: Expr, columns: Expr, entry: Any) -> Any:
+def _by_entries(shape: Sequence[Expr], entry: Callable[[Expr, Expr], Expr]) -> Any:
+    rows, columns = shape
     if sympy.S(rows * columns).is_Integer:
         return ImmutableMatrix(rows, columns, entry)
     a, b = sympy.Dummy("a"), sympy.Dummy("b")
@@ -144,11 +145,11 @@ def _called(function: str, first: Any, *rest: Any) -> Any:
             return (sympy.OneMatrix if function == "ones" else sympy.ZeroMatrix)(first, 1)
         case "diag":
             size = first.rows
-            return _by_entries(size, size, lambda a, b: sympy.KroneckerDelta(a, b) * first[a, 0])
+            return _by_entries((size, size), lambda a, b: sympy.KroneckerDelta(a, b) * first[a, 0])
         case "diagonal":
-            return _by_entries(first.rows, 1, lambda a, _: first[a, a])
+            return _by_entries((first.rows, 1), lambda a, _: first[a, a])
         case "hadamard":
-            return _by_entries(*first.shape, lambda a, b: first[a, b] * rest[0][a, b])
+            return _by_entries(first.shape, lambda a, b: first[a, b] * rest[0][a, b])
         case "multigamma":
             return _multigamma(first, *rest)
         case "indicator":

@@ -8,6 +8,7 @@ import sympy
 
 from derive.errors import DataError, NoAnswer
 from derive.families.vectors.family import Domain, VectorMember
+from derive.inference.displaying import by_law, by_laws
 from derive.inference.distribution import Distribution
 from derive.inference.results import inexact
 from derive.inference.vectors.results import Results
@@ -46,6 +47,9 @@ class VectorDistribution:
 
     def __repr__(self) -> str:
         return plain(self.member.member.law)
+
+    def _repr_latex_(self) -> str:
+        return by_law(self.variable, self.member.member.law)
 
     @cached_property
     def parameters(self) -> dict[str, Any]:
@@ -106,6 +110,9 @@ class VectorJoint:
 
     def __repr__(self) -> str:
         return "; ".join(f"{n.name} ~ {plain(m.member.law)}" for n, m in self.members.items())
+
+    def _repr_latex_(self) -> str:
+        return by_laws([(name, each.member.law) for name, each in self.members.items()])
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("mean", "variance", "mode", "cdf", "quantile"):

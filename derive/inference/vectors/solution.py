@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from sympy import S
 
+from derive.algebra.convert import to_sympy
 from derive.algebra.matrices.collect import NoShape, at, collect
 from derive.algebra.matrices.density import Density, over_sample, product_of, split
-from derive.algebra.matrices.terms import Space, Terms
+from derive.algebra.matrices.terms import Space, Term, Terms, scaled
 from derive.algebra.order import Role
 from derive.algebra.scope import Scope
 from derive.algebra.sums import Index
@@ -93,9 +94,19 @@ class VectorSolution:
         if "tail" not in found and "quadratic" in found:
             mode = member.moment("mode")
             assert mode
-            leftover = Density(exponent=at(kernel.exponent, unknown, mode.value, space))
+            leftover = Density(
+                exponent=self._shortened(at(kernel.exponent, unknown, mode.value, space))
+            )
         defined = tuple(name for name in space.scope.definitions if name not in before)
         return Stage(unknown, free, kernel, found, member, leftover, constant, standard, defined)
+
+    def _shortened(self, squares: Terms) -> Terms:
+        """What a completed square leaves over, as one name if no unknown is tangled in it."""
+        scale = -self.space.shared_scale(squares) / 2
+        total = self.space.tree(scaled(squares, 1 / scale))
+        if not squares or self.space.unknowns_in(total):
+            return squares
+        return [Term(scale * to_sympy(self.space.define(("R", "S"), total)))]
 
     def _unmatched(self, unknown: Name) -> NoAnswer:
         mend = "A conjugate prior would give one."

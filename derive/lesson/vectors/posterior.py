@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from derive.families.vectors.family import VectorMember
+from derive.families.vectors.family import Domain, VectorMember
 from derive.inference.vectors.results import Results
 from derive.inference.vectors.solution import Stage, VectorSolution
 from derive.lesson.several import spoken
-from derive.lesson.steps import Block, Lesson, Section
+from derive.lesson.steps import Block, Lesson, Section, Words
 from derive.lesson.vectors.methods import Methods
 from derive.lesson.vectors.numbers import numbers
 from derive.lesson.vectors.opening import ingredients, opening
@@ -55,15 +55,15 @@ def _provisos(solution: VectorSolution) -> list[Block]:
     """Without a proper prior, the posterior exists only for some data."""
     if solution.model.is_proper:
         return []
-    clauses = []
+    clauses: list[Words] = [("each inverse above exists",)]
     for stage in solution.stages:
         member = stage.member
         for key, argument in member.arguments.items():
-            if (domain := member.kind.parameters[key][0]).name not in ("VECTOR", "REAL"):
+            domain = member.kind.parameters[key][0]
+            if argument in stage.defined and domain is not Domain.VECTOR:
                 clauses.append(say(f"{{}} is {domain.description}", argument).words)
         clauses += [(need,) for need in member.needs(stage.unknown)]
-    lead = "The posterior is proper provided that each inverse above exists, and that {}."
-    return [say(lead, listed(clauses))]
+    return [say("The posterior is proper provided that {}.", listed(clauses))]
 
 
 def _mixed(methods: Methods, other: Stage, own: Stage) -> Section:
@@ -76,7 +76,7 @@ def _mixed(methods: Methods, other: Stage, own: Stage) -> Section:
         equals(
             grouped(
                 methods.show(other.free),
-                over_its_range(methods.show(other.standard), other.unknown),
+                over_its_range(methods.show(other.kernel), other.unknown),
             ),
             "collect the factors in {}",
             other.unknown,
@@ -90,9 +90,7 @@ def _mixed(methods: Methods, other: Stage, own: Stage) -> Section:
         methods.law(other, (unknown, *data)),
         say("So it can be integrated out:"),
         steps,
-        say(
-            "That is the multivariate t distribution, by its degrees of freedom, location and scale:"
-        ),
+        say("That is the multivariate t, by its degrees of freedom, location and scale:"),
         methods.law(own, data),
     )
     return Section(f"The marginal posterior of {spoken(unknown)}", blocks)
@@ -105,7 +103,8 @@ def _moments(
     for which, head in _MOMENTS.items():
         moment = member.moment(which)
         if moment and not (moment.condition and results.holds(moment.condition) is False):
-            value = methods.space.tidied(moment.value) if which == "mean" else moment.value
+            terms = methods.space.terms(moment.value)
+            value = moment.value if terms[1:] else methods.space.tree(terms)
             yield Quantity(head, (unknown,), methods.data), value, moment.condition
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from sympy import S
 
 from derive.algebra.matrices.collect import at, in_traces, multiplied_out
-from derive.algebra.matrices.density import written
 from derive.algebra.matrices.terms import Space, Term, scaled
 from derive.inference.vectors.solution import Stage
 from derive.lesson.steps import Block, Chain
@@ -63,6 +62,7 @@ class Working:
             *self.introduced(
                 "To match its terms with those of a normal density, let", stage.member.member.law
             ),
+            *self.introduced("Name the sum of squares at that mean:", space.tree(least)),
             say("Now complete the square:"),
             chain(
                 total,
@@ -93,9 +93,6 @@ class Working:
             ),
             chain(space.tree(terms), equals(space.tree(traces))),
         ]
-
-    def kernel(self, stage: Stage) -> Node:
-        return written(stage.standard, self.space)
 
 
 def _form(square: Term, space: Space) -> Callable[[Node, Node, int], Node]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 from derive.errors import DataError
@@ -53,7 +54,7 @@ def _shown(number: Decimal) -> str:
 def _matrix_fault(matrix: Matrix) -> str:
     if not isinstance(matrix, Identity):
         rows, diagonal = matrix.rows, matrix.diagonal
-        for a, b in ((a, b) for a in range(len(rows)) for b in range(a)):
+        for b, a in combinations(range(len(rows)), 2):
             if (rows[a][b] - rows[b][a]) ** 2 > _ROUNDING**2 * abs(diagonal[a] * diagonal[b]):
                 places = f"({b + 1}, {a + 1}) and ({a + 1}, {b + 1})"
                 return f"it is not symmetric: the entries {places} differ"

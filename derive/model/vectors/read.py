@@ -17,7 +17,7 @@ from derive.model.vectors.model import Variable, VectorModel, mean_of
 from derive.model.vectors.shaping import Shaper
 from derive.model.vectors.values import bound, depth, nested
 from derive.notation.lists import Lists
-from derive.notation.matrices import Shape, Shapes
+from derive.notation.matrices import DIMENSION, Shape, Shapes
 from derive.notation.plain import plain
 from derive.notation.statements import Distributed
 from derive.notation.tree import TWO, Call, Name, Node, Pow, names, replace
@@ -49,12 +49,15 @@ def read_vector_model(
     letter = _free(("k", "l", "j"), taken)
     variables = read_laws(script, sizes, shaper, letter)
     observed = _observed(script.distributed, () if at_a_value else given)
+    if not any(DIMENSION in names(v.law) for v in variables if v.member):
+        taken.discard(DIMENSION.name)  # In a kernel, d is the dimension.
     variables, shapes, dimensions = _lettered(variables, observed, shaper, {letter, *taken})
+    domains = {name: domain for name, domain in shaper.domains.items() if name not in dimensions}
     unknowns = [variable for variable in variables if variable.name not in observed]
     unknowns.sort(key=lambda variable: shaper.domains[variable.name].rank != 1)
     seen = [variable for variable in variables if variable.name in observed]
     model = VectorModel(
-        tuple(seen), tuple(unknowns), shaper.domains, shapes, sizes, dimensions, letter, {}
+        tuple(seen), tuple(unknowns), domains, shapes, sizes, dimensions, letter, {}
     )
     _check_roles(model)
     if data is not None:

@@ -86,9 +86,7 @@ class _Point(Evaluator):
             first, *rest = (h / point(density) for h, point in zip(heights, points, strict=True))
             if all(abs(other - first) <= abs(first) * TOLERANCE for other in rest):
                 return first
-        raise NotADensity(
-            f"The integrand is no multiple of a named density of {node.variable.name}."
-        )
+        raise Undefined(f"The integrand is no multiple of a named density of {node.variable.name}.")
 
     def _quantity(self, node: Quantity) -> Value:
         meaning, model = self.meaning, self.meaning.model
@@ -107,7 +105,3 @@ class _Point(Evaluator):
         for variable in (each for each in model.unknowns if each not in kept):
             body = over_its_range(body, variable.name)
         return self(body)
-
-
-class NotADensity(Undefined):
-    pass

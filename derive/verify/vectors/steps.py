@@ -75,8 +75,9 @@ def _difference(
     after, left = line.expression, chain.left
     if line.relation == "~":
         assert isinstance(left, Quantity)
-        before, after = Quantity("pi", left.of, left.given), meaning.laws[left].density(left.of[0])
-    if line.relation == "propto":
+        before = Quantity("f", (*left.of, *left.given))
+        after = meaning.laws[left].density(left.of[0])
+    if line.relation in ("~", "propto"):
         assert isinstance(left, Quantity)
         varied = [variable.name for variable in meaning.variables(left.of)]
         other, ratio = meaning.at(meaning.points.moved(point.values, varied)), div(after, before)
