@@ -15,6 +15,8 @@ from derive.notation.build import add, call, div, factors_of, grouped, mul, neg,
 from derive.notation.tree import ONE, TWO, Div, Name, Node
 
 Terms = Mapping[Expr, Expr]
+MOST_TERMS_TIDIED = 12
+"""A longer sum, with a term for each of many groups, is shortest as it stands."""
 
 
 class Square(NamedTuple):
@@ -103,12 +105,20 @@ class Factored(NamedTuple):
 
 def merged(pairs: Iterable[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
     """Add the values of equal keys, and drop those that cancel."""
-    totals: dict[Expr, Expr] = {}
+    terms: dict[Expr, list[Expr]] = {}
     for key, value in pairs:
-        if key in totals:
-            value = S.Zero if is_zero(totals[key] + value) else tidy(totals[key] + value)
-        totals[key] = value
+        terms.setdefault(key, []).append(value)
+    totals = {key: _total(values) for key, values in terms.items()}
     return {key: value for key, value in totals.items() if value != 0}
+
+
+def _total(terms: list[Expr]) -> Expr:
+    if len(terms) == 1:
+        return terms[0]
+    total = sympy.Add(*terms)
+    if len(sympy.Add.make_args(total)) > MOST_TERMS_TIDIED:
+        return total
+    return S.Zero if is_zero(total) else tidy(total)
 
 
 def scaled(node: Node, coefficient: Expr, scope: Scope) -> Node:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
+from functools import cache
 from math import lcm
 from typing import TypeGuard
 
@@ -40,6 +41,14 @@ def is_sum(node: Node) -> TypeGuard[Over]:
     return isinstance(node, Over) and node.operation == "sum" and node.low == ONE
 
 
+def _under_one_root(pairs: list[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]]:
+    """The bases and exponents of sqrt(2 a/b), which SymPy writes sqrt(2) sqrt(a/b)."""
+    roots = [base for base, exponent in pairs if exponent is S.Half]
+    if sorted((base.is_Integer, base.is_Mul) for base in roots) != [(False, True), (True, False)]:
+        return pairs
+    return [*(pair for pair in pairs if pair[1] is not S.Half), (roots[0] * roots[1], S.Half)]
+
+
 class Order:
     """Writes expressions for one model, whose names it knows in order of appearance."""
 
@@ -50,10 +59,17 @@ class Order:
         self.roles = roles
         self.decimals = decimals
         self._places = {name: place for place, name in enumerate(roles)}
+        self._key = cache(self._rank)
+        self._written: dict[Expr, Node] = {}
 
     def tree(self, expr: Expr) -> Node:
         if expr.is_Symbol:
             return tree_of(expr)
+        if expr not in self._written:
+            self._written[expr] = self._write(expr)
+        return self._written[expr]
+
+    def _write(self, expr: Expr) -> Node:
         if expr.is_Number or expr in _CONSTANTS:
             return _CONSTANTS.get(expr) or self._number(expr)
         if expr.is_Add:
@@ -90,7 +106,7 @@ class Order:
             return number(Decimal(f"{value.p * (10**9 // value.q)}e-9").normalize())
         return number(Fraction(value.p, value.q))
 
-    def _key(self, symbol: Symbol) -> tuple[Role, int, str]:
+    def _rank(self, symbol: Symbol) -> tuple[Role, int, str]:
         inside = names_in(symbol)
         ranked = [(self.roles.get(n, Role.PRIOR), self._places.get(n, 999)) for n in inside]
         ranked = [rank for rank in ranked if rank[0] != Role.SIZE] or ranked
@@ -135,7 +151,7 @@ class Order:
 
     def _product(self, expr: Expr) -> Node:
         coefficient, rest = expr.as_coeff_mul()
-        pairs = [factor.args if factor.is_Pow else (factor, S.One) for factor in rest]
+        pairs = _under_one_root([f.args if f.is_Pow else (f, S.One) for f in rest])
         for place, (base, exponent) in enumerate(pairs):
             if not (base.is_Add and exponent.is_Integer):
                 continue

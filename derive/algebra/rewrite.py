@@ -11,13 +11,13 @@ def length(expr: Expr, in_fraction: bool = False) -> int:
     """Roughly the ink that an expression takes. Fractions inside fractions count heavily."""
     if expr.is_Atom:
         return 1 + (4 if in_fraction and expr.is_Rational and expr.q > 1 else 0)
-    divides = any(_is_reciprocal(factor) for factor in Mul.make_args(expr))
-    inside = sum(length(part, in_fraction or divides) for part in expr.args if part != -1)
+    is_below = in_fraction or any(map(_is_reciprocal, Mul.make_args(expr)))
+    inside = sum(length(part, is_below) for part in expr.args if part is not S.NegativeOne)
     return inside + (4 if in_fraction and _is_reciprocal(expr) and expr.base.is_Atom else 0)
 
 
 def _is_reciprocal(expr: Expr) -> bool:
-    return bool(expr.is_Pow and expr.exp.is_Number and expr.exp < 0)
+    return bool(expr.is_Pow and expr.exp.is_Number and expr.exp.is_extended_negative)
 
 
 def multiply_out(expr: Expr) -> Expr:
@@ -83,10 +83,11 @@ def tidy(expr: Expr) -> Expr:
     """The shortest of a few equal forms."""
     if expr.is_Atom or not any(part.is_Add for part in sympy.preorder_traversal(expr)):
         return expr
-    forms = [expr, _shorter(expr)]
+    forms = [_shorter(expr)]
     if any(_is_reciprocal(part) for part in sympy.preorder_traversal(expr)):
         forms.append(one_fraction(expr))
-    return min(forms, key=length)
+    forms = list(dict.fromkeys([expr, *forms]))
+    return min(forms, key=length) if forms[1:] else expr
 
 
 def simplest(expr: Expr) -> Expr:

@@ -11,6 +11,7 @@ from derive.lesson.writing import chain, distributed, listed, say, words
 from derive.notation.tree import Node, Quantity, size
 
 LONGEST_WRITTEN_OUT = 45
+LONGEST_TIDIED = 4 * LONGEST_WRITTEN_OUT
 
 
 def caveats(cast: Cast, found: Normalised) -> list[Block]:
@@ -38,7 +39,8 @@ def written_out(member: Member, scope: Scope) -> Member:
 
     def written(value: Node) -> Node:
         whole = scope.unfold(value)
-        whole = whole if whole == value else scope.tidied(whole)
+        if whole != value and size(whole) <= LONGEST_TIDIED:
+            whole = scope.tidied(whole)
         return whole if size(whole) <= max(LONGEST_WRITTEN_OUT, size(value)) else value
 
     return member._replace(arguments={key: written(v) for key, v in member.arguments.items()})
