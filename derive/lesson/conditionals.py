@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from derive.inference.normalise import Changed
 from derive.inference.solution import Solution
 from derive.lesson import conclusion, pieces, square
 from derive.lesson.cast import Cast
 from derive.lesson.steps import Block, Section
-from derive.lesson.writing import chain, listed, proportional, say
+from derive.lesson.writing import chain, listed, proportional, say, words
 from derive.model.model import Variable
 from derive.notation.build import grouped
 from derive.notation.tree import Node, Quantity
@@ -53,20 +54,26 @@ def sections(solution: Solution, fixed: Sequence[Node], title: str) -> list[Sect
 def gibbs(solutions: Sequence[Solution], variables: Sequence[Variable]) -> Section:
     blocks: list[Block] = [
         say(
-            "Start from any values in range, and repeat these draws, each with the latest values of the others."
+            "Start from any values in range, and repeat these draws, each with the latest"
+            " values of the others."
         )
     ]
     for place, (solution, variable) in enumerate(zip(solutions, variables, strict=True), 1):
         only, unknown = solution.general.only, solution.prior.name
-        member = only.normalised.whole_member if only else None
+        found = only.normalised if only else None
+        drawn: Node = unknown
+        if found and isinstance(found.route, Changed):
+            drawn, found = found.route.change.function, found.route.inner
         each = ", for each index in turn," if variable.size else ""
-        if member:
-            law = conclusion.written_out(member, solution.scope).law
-            blocks.append(say(f"{place}. Draw {{}}{each} from {{}}.", unknown, law))
-        elif only and not only.normalised.member:
+        if found and found.whole_member:
+            law = conclusion.written_out(found.whole_member, solution.scope).law
+            back = () if drawn == unknown else words(", and solve for {}", unknown)
+            blocks.append(say(f"{place}. Draw {{}}{each} from {{}}{{}}.", drawn, law, back))
+        elif found and not found.member:
             blocks.append(
                 say(
-                    f"{place}. Draw {{}}{each} from its kernel above, by a Metropolis step if need be.",
+                    f"{place}. Draw {{}}{each} from its kernel above, by a Metropolis step if"
+                    f" need be.",
                     unknown,
                 )
             )

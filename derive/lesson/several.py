@@ -1,12 +1,13 @@
 """The joint and the marginal posterior of several unknowns, by integrating them out in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
+from derive.algebra.cancel import cancelled
 from derive.algebra.scope import strongest
 from derive.inference.conditional import parents
 from derive.inference.elimination import Step, holding
-from derive.inference.likelihood import likelihood_of
+from derive.inference.likelihood import Observation, likelihood_of
 from derive.inference.normalise import over_support
 from derive.inference.several import Marginal, Several
 from derive.lesson import conclusion, estimator, numbers, square
@@ -16,8 +17,8 @@ from derive.lesson.opening import opening
 from derive.lesson.proportional import from_the_kernel
 from derive.lesson.steps import Block, Chain, Lesson, Prose, Section
 from derive.lesson.writing import chain, defined, distributed, equals, listed, proportional, say
-from derive.notation.build import call, grouped
-from derive.notation.tree import Name, Node, Quantity, names
+from derive.notation.build import call, factors_of, grouped, mul
+from derive.notation.tree import ONE, Call, Div, Name, Node, Quantity, names, replace, size
 
 
 class Writer:
@@ -28,19 +29,24 @@ class Writer:
         )
         self.wholes = {variable.name: variable.whole for variable in several.model.unknowns}
         self._defined: set[Node] = set()
+        self._shown: dict[Observation, Observation] = {}
 
     def section(self, title: str, blocks: Sequence[Block]) -> Section:
         """With each short name defined just before the sentence that leads to its first use."""
         done: list[Block] = []
         for block in blocks:
+            is_definition = isinstance(block, Chain) and block.lines[0].relation == ":="
+            if done[-1:] == [square.FOR_SHORT] and not is_definition:
+                done.pop()
             if isinstance(block, Chain):
-                if block.lines[0].relation == ":=":
+                if is_definition:
                     if block.left in self._defined:
                         continue
                     self._defined.add(block.left)
-                new = [d for line in block.lines for d in self._definitions(line.expression)]
+                sides = (block.left, *(line.expression for line in block.lines))
+                new = [d for side in sides for d in self._definitions(side)]
                 place = len(done) - (bool(done) and isinstance(done[-1], Prose))
-                done[place:place] = [say("For short, write"), *new] if new else []
+                done[place:place] = [square.FOR_SHORT, *new] if new else []
             done.append(block)
         return Section(title, tuple(done))
 
@@ -83,16 +89,18 @@ class Writer:
 
     def integrating(self, found: Step, source: str) -> Section:
         scope, unknown, normalised = self.scope, found.unknown, found.normalised
-        product, where = found.likelihood.product, [normalised.support.condition(unknown)]
+        product = self.product(found.likelihood.observations)
+        where = [normalised.support.condition(unknown)]
         blocks: list[Block] = [say(f"The factors of {source} that hold {{}} are", unknown)]
         letters = (Name(f"g_{k}") for k in count(1))
         name = next(g for g in letters if g not in self._defined and g not in scope.roles)
         blocks.append(chain(name, defined(product)))
         for completion in found.likelihood.completions:
             blocks += square.over_the_sample(completion, scope)
-        collected = found.likelihood.collected.tree(scope)
+        constant, kernel = found.likelihood.collected
+        collected = grouped(*self._tidied(constant.factors(scope)), kernel.tree(scope))
         blocks += [say("Collecting them,"), chain(name, equals(collected), where=where)]
-        front = found.factored.constant.factors(scope)
+        front = self._tidied(found.factored.constant.factors(scope))
         if found.completion:
             blocks += square.with_the_prior(found.completion, scope)
             blocks += [
@@ -100,21 +108,65 @@ class Writer:
                 chain(name, equals(grouped(*front, normalised.shown)), where=where),
             ]
         blocks += conclusion.described(normalised, self.conditional(found), scope)
-        total = over_support(name, unknown, normalised.support)
-        lines = equals(grouped(*front, standing(normalised))), *integral_lines(front, normalised)
-        blocks += [say("Integrating out {} leaves", unknown), chain(total, *lines)]
+        blocks += self._total(found, over_support(name, unknown, normalised.support), front)
         return self.section(f"Integrating out {spoken(unknown)}", blocks)
+
+    def _total(self, found: Step, total: Node, front: Sequence[Node]) -> list[Block]:
+        """The kernel is integrated by itself, so that what stands in front is written once."""
+        normalised, letters = found.normalised, self._letters(found)
+        kernel = replace(standing(normalised), letters)
+        value = replace(normalised.integral, letters)
+        steps = integral_lines([], normalised)
+        if member := normalised.whole_member:
+            steps = [equals(value, "one over the constant of the {} law", member.family.name)]
+        lead = say("Integrating out {} leaves", found.unknown)
+        if not front:
+            return [lead, chain(total, equals(kernel), *steps)]
+        density = mul(*self._tidied(factors_of(replace(found.result.density, letters))))
+        self._shown[found.result] = found.result._replace(density=density)
+        return [
+            say("The part that holds {} has the total", found.unknown),
+            chain(kernel, *steps),
+            lead,
+            chain(total, equals(grouped(*front, value)), equals(density)),
+        ]
+
+    def _letters(self, found: Step) -> dict[Node, Node]:
+        """The short names of a conditional's long parameters."""
+        long, short = found.normalised.whole_member, self.several.conditional(found)[0]
+        pairs = (
+            zip(long.arguments.values(), short.arguments.values(), strict=True)
+            if long and short
+            else ()
+        )
+        return {old: new for old, new in pairs if new in self.scope.definitions}
+
+    def product(self, factors: Iterable[Observation]) -> Node:
+        """What earlier integrals left is written as it was shown."""
+        return grouped(*(self._shown.get(factor, factor).product for factor in factors))
+
+    def _tidied(self, factors: Sequence[Node]) -> list[Node]:
+        """With the square roots among them merged, where that is shorter."""
+        roots = [factor for factor in factors if _is_root(factor)]
+        merged = cancelled(mul(*roots), self.scope)
+        if size(merged) >= size(mul(*roots)):
+            return list(factors)
+        return [*factors_of(merged), *(factor for factor in factors if not _is_root(factor))]
 
     def joint(self) -> Section:
         several, whole = self.several, self.several.whole
         if whole.stuck:
-            text = "We find no closed form for the integral over {}, so the joint posterior is known only up to a constant."
+            text = (
+                "We find no closed form for the integral over {}, so the joint posterior is"
+                " known only up to a constant."
+            )
             return Section(
                 "The joint posterior", (say(text, listed([v.name for v in whole.stuck])),)
             )
-        factors, laws = [], []
+        factors, laws, where = [], [], []
         for found in whole.steps:
             member, density = several.conditional(found)
+            where += [] if member else [found.normalised.support.condition(found.unknown)]
             laws += [chain(self.conditional(found), distributed(member.law))] if member else []
             factors.append(
                 density.lifted(call("pdf", member.law, found.unknown))
@@ -124,8 +176,8 @@ class Writer:
         left = Quantity("pi", tuple(self.wholes.values()), self.cast.data)
         blocks: list[Block] = [say("The steps above give"), *laws] if laws else []
         blocks += [
-            say("The joint posterior is the product of these distributions:"),
-            chain(left, equals(grouped(*factors))),
+            say("The joint posterior is the product of the distributions found in each step:"),
+            chain(left, equals(grouped(*factors)), where=where),
         ]
         if several.has_proper_prior:
             blocks += [
@@ -141,8 +193,15 @@ class Writer:
         return self.section("The joint posterior", blocks)
 
 
+def _is_root(factor: Node) -> bool:
+    match factor:
+        case Div(top, bottom):
+            return top == ONE and _is_root(bottom)
+    return isinstance(factor, Call) and factor.function == "sqrt"
+
+
 def spoken(name: Name) -> str:
-    return name.name.replace("^2", " squared") + (f" {name.index}" if name.index else "")
+    return ("each " if name.index else "") + name.name.replace("^2", " squared")
 
 
 def joint_lesson(several: Several) -> Lesson:
@@ -160,18 +219,22 @@ def marginal_lesson(solution: Marginal) -> Lesson:
     sections = writer.start()
     sections += [writer.integrating(found, "the joint density") for found in solution.direct.steps]
     if solution.again:
-        sections.append(writer.joint())
+        joint = writer.joint()
+        onward = say(
+            "For {} alone, we now integrate the others out of the joint posterior.", cast.unknown
+        )
+        sections.append(
+            joint._replace(blocks=(*joint.blocks, onward)) if solution.again.steps else joint
+        )
         sections += [
             writer.integrating(found, "the joint posterior") for found in solution.again.steps
         ]
     found, scope = updated.normalised, several.scope
     where = [found.support.condition(cast.unknown)]
-    held = [
-        factor.product for factor in holding(solution.general.likelihood.observations, cast.unknown)
-    ]
+    held = writer.product(holding(solution.general.likelihood.observations, cast.unknown))
     blocks: list[Block] = [
         say("What is left, as a function of {}, is its marginal posterior:", cast.unknown),
-        chain(cast.posterior, proportional(grouped(*held)), where=where),
+        chain(cast.posterior, proportional(held), where=where),
     ]
     for completion in solution.general.likelihood.completions:
         blocks += square.over_the_sample(completion, scope)
