@@ -9,7 +9,7 @@ from derive.families.member import Member
 from derive.families.wrappers import Mixture, Rows, Source, Table
 from derive.model.model import Model, Variable
 from derive.notation.build import compare
-from derive.notation.support import Support
+from derive.notation.support import REAL, Support
 from derive.notation.tree import Compare, Name, Node, names, varies_with
 from derive.numerics.evaluate import evaluate, extended, truth
 from derive.numerics.precise import Point, Real, Undefined, floor, mp, real
@@ -60,6 +60,18 @@ def _observations(variable: Variable, point: Point) -> Iterator[Point]:
     return ({**point, variable.name.index: place} for place in places)
 
 
+def _in_drawing_order(waiting: list[Variable]) -> Iterator[Variable]:
+    """Each comes after those that set the ends of its range."""
+
+    def is_ready(variable: Variable) -> bool:
+        support = getattr(variable.source, "support", REAL)
+        ends = (*names(support.low), *names(support.high))
+        return not any(other.name in ends for other in waiting)
+
+    while waiting:
+        yield waiting.pop(next((k for k, v in enumerate(waiting) if is_ready(v)), 0))
+
+
 def _row(source: Rows, point: Point) -> Source:
     for value, row in zip(source.values, source.rows, strict=True):
         if truth(compare(source.unknown, "=", value), point):
@@ -101,8 +113,11 @@ class _Draw:
 
     def point(self, turn: int) -> Point:
         self._constants(turn)
-        for variable in (*reversed(self.model.unknowns), *self.model.observed):
+        variables = (*reversed(self.model.unknowns), *self.model.observed)
+        for variable in _in_drawing_order(list(variables)):
             self._variable(variable)
+        for variable in variables:
+            self._require_possible(variable)
         for condition in self.conditions:
             is_left_out = any(self.kept.get(name.name, 0) is None for name in names(condition))
             if not is_left_out and not holds_throughout(condition, self.model, self.values):
@@ -165,12 +180,16 @@ class _Draw:
             places = _observations(variable, self.values)
             drawn = [self._from(source, at) if forced is None else forced for at in places]
             self.values[name.name] = drawn if name.index else drawn[0]
+        if variable in self.model.observed:
+            self._new_observation(variable)
+
+    def _require_possible(self, variable: Variable) -> None:
+        """Once all are drawn, since its distribution may use one that comes after it."""
+        name, source = variable.name, variable.source
         if name.name in self.values and not variable.event:
             places = _observations(variable, self.values)
             if not all(_is_possible(source, name, at) for at in places):
                 raise Undefined("The value is impossible.")
-        if variable in self.model.observed:
-            self._new_observation(variable)
 
     def _new_observation(self, variable: Variable) -> None:
         """It shares the first observation's constants, unless they are kept."""

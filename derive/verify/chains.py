@@ -54,8 +54,8 @@ class ChainReader:
         start = plain(self.chain.left) + (" ..." if place else "")
         return f"{start} {line.relation} {plain(line.expression)}"
 
-    def points(self) -> Iterator[Point]:
-        return self.trials.points(self._conditions)
+    def points(self, *conditions: Node) -> Iterator[Point]:
+        return self.trials.points([*self._conditions, *conditions])
 
     @cached_property
     def _conditions(self) -> list[Node]:

@@ -29,6 +29,10 @@ QUADRATURE = 1e-8
 _EXACT = 1e-14
 
 
+class BothDiverge(Undefined):
+    """The point tells nothing about an equation."""
+
+
 class Mismatch(NamedTuple):
     """The value that a line should have, and the one that it has."""
 
@@ -41,7 +45,7 @@ def unequal(before: Node, after: Node, point: Point) -> Mismatch | None:
     before, after = _shared(before), _shared(after)
     expected, found = _value(before, point), _value(after, point)
     if expected is None and found is None:
-        raise Undefined("Both sides diverge.")
+        raise BothDiverge("Both sides diverge.")
     if expected is None:
         return None if mp.isinf(found) else Mismatch(mp.inf, found, point)
     if found is None:

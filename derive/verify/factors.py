@@ -80,10 +80,11 @@ class Margins:
 
     def simplified(self, factors: Factors, kept: Collection[Name]) -> Factors:
         """Without the variables that need no quadrature."""
-        for name in self._waiting(factors, kept):
-            own = holding(factors, name)
+        waiting = {name: holding(factors, name) for name in self._waiting(factors, kept)}
+        for name, own in waiting.items():
             if len(own) == 1 and own[0].law_of == name:
                 return self.simplified(without(factors, own), kept)
+        for name, own in waiting.items():
             if closed := self.closed_forms.get((name, frozenset(own))):
                 return self.simplified((*without(factors, own), closed), kept)
         return factors

@@ -66,8 +66,13 @@ class Joint:
 
     @cached_property
     def _own(self) -> dict[Name, Factor]:
-        variables = self.margins.variables
-        return {u: self.margins.factor(self._law(v), u, True) for u, v in variables.items()}
+        found = {}
+        for name, variable in self.margins.variables.items():
+            found[name] = self.margins.factor(self._law(variable), name, True)
+            if isinstance(variable.source, Jeffreys):
+                # It is a function of this unknown alone, with the others held wherever they are.
+                found[name] = found[name]._replace(holds=frozenset([name]))
+        return found
 
     def _law(self, variable: Variable) -> Node:
         name, source = variable.name, variable.source

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 
-from derive.notation.build import compare, grouped
+from derive.notation.build import compare, factors_of, grouped
 from derive.notation.tree import (
     INFINITY,
     MINUS_INFINITY,
+    ONE,
     Call,
     Integral,
     Mul,
@@ -21,10 +22,11 @@ from derive.notation.tree import (
     Quantity,
 )
 from derive.numerics.budget import budget
+from derive.numerics.floats import is_indicator
 from derive.numerics.precise import Point, Undefined
 from derive.verify.chains import ChainReader
 from derive.verify.comparing import unequal
-from derive.verify.factors import Factor, holding
+from derive.verify.factors import Factor, Factors, Margins, holding
 from derive.verify.joint import Joint
 from derive.verify.sources import hull, indicator
 
@@ -62,9 +64,18 @@ def _integral(reader: ChainReader, joint: Joint, name: Name, body: Node, apart: 
     for factors in joint.products:
         own = holding(margins.simplified(factors, kept), name)
         product = grouped(*(factor.body if name.index else factor.whole for factor in own))
-        if own and _agree(product, integrand, points):
-            if _agree(margins.integrated(name, own).body, value, points):
-                margins.closed_forms[name, frozenset(own)] = margins.factor(value, name)
+        front = _level_prior(margins, own, name)
+        if own and _agree(product, grouped(front, integrand), points):
+            closed = margins.factor(grouped(front, value), name)
+            if _agree(margins.integrated(name, own).body, closed.body, points):
+                margins.closed_forms[name, frozenset(own)] = closed
+
+
+def _level_prior(margins: Margins, own: Factors, name: Name) -> Node:
+    """The height of a uniform prior, which a lesson leaves outside the integral."""
+    parts = (part for factor in own if factor.law_of == name for part in factors_of(factor.body))
+    height = grouped(*(part for part in parts if not is_indicator(part)))
+    return ONE if margins.held_by(height) else height
 
 
 def _agree(one: Node, other: Node, points: Sequence[Point]) -> bool:

@@ -1,21 +1,24 @@
 """Checks every line of a lesson numerically, by a route that shares no algebra with the engine."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from derive.lesson.steps import Chain, Lesson
 from derive.model.model import Model
+from derive.notation.build import compare, number
+from derive.notation.tree import Name
 from derive.numerics.budget import OutOfTime, budget
 from derive.numerics.precise import Point, Real, Undefined, mp, real
 from derive.verify.chains import ChainReader
-from derive.verify.comparing import Mismatch
+from derive.verify.comparing import BothDiverge, Mismatch
 from derive.verify.learning import learn
 from derive.verify.meaning import Meaning
 from derive.verify.trials import Trials
 
 _POINTS = 4
 _FEWEST_POINTS = 3
+_LONG_SAMPLE = number(8)
 _SECONDS_A_LINE = 8.0
 _SECONDS_A_LESSON = 60.0
 
@@ -94,11 +97,12 @@ def combined(verifications: Iterable[Verification]) -> Verification:
 
 def tried(reader: ChainReader, place: int, seconds: float) -> tuple[Mismatch | None, int]:
     """A line's first mismatch, and the number of points at which it could be tested."""
-    used, refusals = 0, []
+    used = 0
+    refusals: list[Undefined] = []
     try:
         with budget(seconds):
             test = reader.test(place)
-            for point in reader.points():
+            for point in _points(reader, refusals):
                 try:
                     mismatch = test(point)
                 except Undefined as error:
@@ -114,6 +118,16 @@ def tried(reader: ChainReader, place: int, seconds: float) -> tuple[Mismatch | N
     if used < _FEWEST_POINTS:
         raise refusals[0] if refusals else Undefined("Too few points satisfy its conditions.")
     return None, used
+
+
+def _points(reader: ChainReader, refusals: list[Undefined]) -> Iterator[Point]:
+    """Under an improper prior, a moment may be finite only if the samples are longer."""
+    for point in reader.points():
+        yield point
+        if refusals and isinstance(refusals[-1], BothDiverge) and not reader.trials.with_values:
+            sizes = [v.size for v in reader.model.observed if isinstance(v.size, Name)]
+            if sizes:
+                yield from reader.points(*(compare(size, "=", _LONG_SAMPLE) for size in sizes))
 
 
 def _shown(value: Real | list[Real]) -> str:
