@@ -31,6 +31,14 @@ class JointDistribution:
     def __repr__(self) -> str:
         return f"<joint distribution of {', '.join(self.names)}>"
 
+    def _repr_latex_(self) -> str:
+        from derive.inference.displaying import by_density, within
+
+        several = self._several
+        bounds = (b for name, prior in several.priors.items() for b in within(prior.support, name))
+        density = mul(*(factor.product for factor in several.factors), *bounds)
+        return by_density(several.names, "propto", several.numbers.put_in(density))
+
     def __getitem__(self, name: str) -> Distribution:
         """One unknown's marginal."""
         return self._derivation.marginal_of(name).posterior

@@ -31,6 +31,9 @@ class Result(ABC):
     def render(self, format: str) -> str:
         return render(self.lesson, format)
 
+    def _repr_markdown_(self) -> str:
+        return self.render("markdown")
+
     def verify(self) -> "Verification":
         """Check every step numerically, by a route that shares no algebra with the engine."""
         from derive.verify.steps import verify

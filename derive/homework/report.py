@@ -31,6 +31,12 @@ class Report:
     def __str__(self) -> str:
         return self.text()
 
+    def _repr_markdown_(self) -> str:
+        from derive.homework.explaining.displaying import as_lesson
+        from derive.render.formats import render
+
+        return render(as_lesson(self.data(), self.mistakes), "markdown")
+
     @property
     def first_error(self) -> int | None:
         """The line, from 1, on which the first wrong expression starts."""

@@ -33,6 +33,11 @@ class Distribution:
             )
         return plain(self.parts.numbers.member(member).law)
 
+    def _repr_latex_(self) -> str:
+        from derive.inference.displaying import displayed
+
+        return displayed(self.parts)
+
     @cached_property
     def mean(self) -> Expr:
         return self.parts.numbers.result(self.parts.mean)

@@ -133,6 +133,15 @@ class Predictive(Distribution):
     def __repr__(self) -> str:
         return f"<distribution of {self.general.name.name}: {self.family or 'no named family'}>"
 
+    def _repr_latex_(self) -> str:
+        from derive.inference.displaying import by_density, by_member, within
+
+        forecast, numbers = self.particular, self._numbers
+        if member := forecast.member:
+            return by_member(forecast.name, forecast.spelt_out(member), numbers)
+        density = mul(forecast.density, *within(forecast.support, forecast.name))
+        return by_density([forecast.name], "=", numbers.put_in(density))
+
     def pdf(self, value: object) -> Expr:
         return at_value(value, self.particular.at, self._numbers)
 

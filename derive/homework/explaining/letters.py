@@ -40,19 +40,19 @@ class Letters:
 
     def line(self, relation: str, right: Node, as_latex: bool) -> str:
         if as_latex:
-            return f"{RELATIONS[relation]} {latex(self._respelt(right))}"
-        return f"{_PLAIN_RELATIONS.get(relation, relation)} {plain(self._respelt(right))}"
+            return f"{RELATIONS[relation]} {latex(right)}"
+        return f"{_PLAIN_RELATIONS.get(relation, relation)} {plain(right)}"
 
     def name(self, name: str) -> str:
         own = self._own.get(Name(name))
         return own.name if isinstance(own, Name) else name
 
     def _quoted(self, node: Node) -> str:
-        node = self._respelt(node)
+        node = self.respelt(node)
         text = plain(node)
         return f"`{text}`" if isinstance(node, Add) or len(text) > 1 else text
 
-    def _respelt(self, node: Node) -> Node:
+    def respelt(self, node: Node) -> Node:
         taken = set(names(node)) - set(self._own)
         own = {old: new for old, new in self._own.items() if new not in taken}
         return self._as_typed(replace(node, own))

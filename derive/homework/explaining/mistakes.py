@@ -7,13 +7,14 @@ from derive.homework.explaining.counterexamples import counterexample
 from derive.homework.explaining.diagnosis import Diagnosis, Kind
 from derive.homework.explaining.letters import Letters
 from derive.homework.verdicts import Verdict
+from derive.lesson.steps import Line, Words
 from derive.model.model import Model
 from derive.notation.tree import Quantity
 
 
 class Mistake:
     def __init__(self, verdict: Verdict, model: Model | None, as_latex: bool) -> None:
-        self._verdict, self._model, self._as_latex = verdict, model, as_latex
+        self.verdict, self._model, self._as_latex = verdict, model, as_latex
         self.line = verdict.written.line
         self.source = " ".join(verdict.written.source.split())
 
@@ -29,22 +30,38 @@ class Mistake:
     def diagnosis(self) -> str:
         if self._found and self._found.words:
             return self._letters.sentence(self._found.words)
-        if self._left:
-            return f"This is not what the model gives for `{self._left}`."
+        if self.left:
+            return f"This is not what the model gives for `{self.left}`."
         return "This does not follow from the expression before it."
+
+    @property
+    def words(self) -> Words:
+        """The diagnosis, with its formulas as trees."""
+        if self._found and self._found.words:
+            found = self._found.words
+            return tuple(w if isinstance(w, str) else self._letters.respelt(w) for w in found)
+        if self.left and self.verdict.left:
+            return "This is not what the model gives for ", self.verdict.left.readings[0], "."
+        return (self.diagnosis,)
+
+    @property
+    def correction(self) -> Line | None:
+        if not self._found or self._found.corrected is None:
+            return None
+        relation = self._found.relation or self.verdict.relation
+        return Line(relation, self._letters.respelt(self._found.corrected))
 
     @property
     def corrected(self) -> str | None:
         """The line as it should be, in the work's own format. None if none was confirmed."""
-        if not self._found or self._found.corrected is None:
+        if not (line := self.correction):
             return None
-        relation = self._found.relation or self._verdict.relation
-        right = self._letters.line(relation, self._found.corrected, self._as_latex)
-        return f"{self._left} {right}" if self._left else right
+        right = self._letters.line(line.relation, line.expression, self._as_latex)
+        return f"{self.left} {right}" if self.left else right
 
     @property
     def counterexample(self) -> str | None:
-        return counterexample(self._verdict, self._model, self._letters)
+        return counterexample(self.verdict, self._model, self._letters)
 
     def data(self, hint: bool = False) -> dict[str, Any]:
         answers = ("diagnosis", "corrected", "counterexample")
@@ -55,16 +72,16 @@ class Mistake:
     def _found(self) -> Diagnosis | None:
         from derive.homework.explaining.diagnosing import diagnose
 
-        return diagnose(self._verdict, self._model)
+        return diagnose(self.verdict, self._model)
 
     @cached_property
     def _letters(self) -> Letters:
-        return Letters(self._verdict)
+        return Letters(self.verdict)
 
     @property
-    def _left(self) -> str | None:
+    def left(self) -> str | None:
         """The left-hand side, if that is what the line was held against."""
-        left, evidence = self._verdict.left, self._verdict.evidence
+        left, evidence = self.verdict.left, self.verdict.evidence
         if left and left.readings and evidence and isinstance(evidence.reference, Quantity):
             return " ".join(left.source.split())
         return None

@@ -38,7 +38,7 @@ def _rows(data: Mapping[str, Any], file: str | None) -> Iterator[tuple[str, int 
             yield f"{place} mistake: {item['kind']}", _RED
             yield from ((f"    {row}", None) for row in _explanation(item))
     colours = {"mistake": _RED, "right": _GREEN}
-    yield label + _summary(data), colours.get(data["outcome"], _YELLOW)
+    yield label + summary(data), colours.get(data["outcome"], _YELLOW)
 
 
 def _explanation(mistake: Mapping[str, Any]) -> Iterator[str]:
@@ -52,7 +52,7 @@ def _explanation(mistake: Mapping[str, Any]) -> Iterator[str]:
             yield f"{label + ':':<11}{mistake[key]}"
 
 
-def _summary(data: Mapping[str, Any]) -> str:
+def summary(data: Mapping[str, Any]) -> str:
     counts = data["counts"]
     if not any(counts.values()):
         return "Found nothing to judge: no equation, proportionality or distribution."

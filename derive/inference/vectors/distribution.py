@@ -8,9 +8,9 @@ import sympy
 
 from derive.errors import DataError, NoAnswer
 from derive.families.vectors.family import Domain, VectorMember
-from derive.inference.displaying import by_law, by_laws
 from derive.inference.distribution import Distribution
 from derive.inference.results import inexact
+from derive.inference.vectors.displaying import displayed
 from derive.inference.vectors.results import Results
 from derive.model.vectors.checks import fault
 from derive.model.vectors.values import bound, nested
@@ -49,7 +49,7 @@ class VectorDistribution:
         return plain(self.member.member.law)
 
     def _repr_latex_(self) -> str:
-        return by_law(self.variable, self.member.member.law)
+        return displayed({self.variable: self.member}, self.results)
 
     @cached_property
     def parameters(self) -> dict[str, Any]:
@@ -112,7 +112,7 @@ class VectorJoint:
         return "; ".join(f"{n.name} ~ {plain(m.member.law)}" for n, m in self.members.items())
 
     def _repr_latex_(self) -> str:
-        return by_laws([(name, each.member.law) for name, each in self.members.items()])
+        return displayed(self.members, self.results)
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("mean", "variance", "mode", "cdf", "quantile"):

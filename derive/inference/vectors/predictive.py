@@ -8,6 +8,7 @@ import sympy
 
 from derive.algebra.matrices.density import written
 from derive.errors import DataError, NoAnswer
+from derive.inference.displaying import by_density
 from derive.inference.vectors.distribution import density_at
 from derive.inference.vectors.results import Results
 from derive.inference.vectors.solution import VectorSolution
@@ -32,6 +33,10 @@ class VectorPredictive:
 
     def __repr__(self) -> str:
         return f"<distribution of {self._new.name.name}>"
+
+    def _repr_latex_(self) -> str:
+        density = self._after.space.scope.unfold(_integral(self._after))
+        return by_density([self._new.name], "propto", density)
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("mean", "variance", "mode", "cdf", "quantile"):

@@ -1,0 +1,77 @@
+"""A distribution as one formula, for a notebook to show."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Context
+
+from derive.families.member import Member
+from derive.inference.normalise import Normalised
+from derive.inference.parts import Parts
+from derive.inference.results import Numbers, is_inexact
+from derive.notation.build import add, call, compare, mul
+from derive.notation.latex import RELATIONS, latex
+from derive.notation.support import Support
+from derive.notation.tree import Law, Name, Node, Num, Quantity, Sample, map_children
+
+_SHOWN = Context(prec=6)
+
+
+def statement(left: Node, relation: str, right: Node) -> str:
+    shown = _rounded(right)
+    relation = "approx" if relation == "=" and shown != right else relation
+    return f"{latex(left)} {RELATIONS[relation]} {latex(shown)}"
+
+
+def _rounded(node: Node) -> Node:
+    if isinstance(node, Num) and is_inexact(node):
+        return Num(_SHOWN.plus(node.value))
+    return map_children(node, _rounded)
+
+
+def formula(statements: Iterable[str]) -> str:
+    return r"$\displaystyle " + r", \quad ".join(statements) + "$"
+
+
+def by_member(variable: Name, member: Member, numbers: Numbers) -> str:
+    return formula([statement(variable, "~", numbers.member(member).law)])
+
+
+def by_density(variables: Sequence[Name], relation: str, density: Node) -> str:
+    of = tuple(Sample(v.name) if v.index and len(variables) > 1 else v for v in variables)
+    return formula([statement(Quantity("f", of), relation, density)])
+
+
+def within(support: Support, variable: Name) -> list[Node]:
+    condition = support.condition(variable)
+    return [call("indicator", condition)] if condition else []
+
+
+def displayed(parts: Parts) -> str:
+    """As a table, by the names of its families, or else by its density."""
+    numbers, variable = parts.numbers, parts.variable
+    weighted = [(numbers.worked_out(numbers.put_in(w)), what) for w, what in parts.parts]
+    if not parts.densities:
+        events = (compare(variable, "=", numbers.put_in(point)) for _, point in parts.points)
+        rows = zip(events, weighted, strict=True)
+        return formula(statement(Quantity("Pr", (event,)), "=", w) for event, (w, _) in rows)
+    if (only := parts.only) and only.member and only.is_truncated:
+        if condition := only.support.with_ends(numbers.put_in).condition(variable):
+            law = statement(variable, "~", numbers.member(only.member).law)
+            return formula([law, rf"\text{{truncated to }} {latex(condition)}"])
+    named = [mul(w, law) for w, what in weighted if (law := _law(what, numbers))]
+    if len(named) == len(weighted):
+        return formula([statement(variable, "~", add(*named))])
+    density = add(*(mul(w, *_factors(what, variable)) for w, what in weighted))
+    return by_density([variable], "=", numbers.put_in(density))
+
+
+def _law(what: Node | Normalised, numbers: Numbers) -> Law | None:
+    if isinstance(what, Node):
+        return Law("Point", (numbers.put_in(what),), ("",))
+    return numbers.member(what.whole_member).law if what.whole_member else None
+
+
+def _factors(what: Node | Normalised, variable: Name) -> Iterator[Node]:
+    if isinstance(what, Node):
+        yield call("indicator", compare(variable, "=", what))
+    else:
+        yield from (what.density, *within(what.support, variable))
