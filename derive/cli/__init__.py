@@ -3,14 +3,17 @@
 import gc
 import os
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from derive.api.questions import QUESTIONS
 from derive.cli.output import to_standard_output
 from derive.errors import DeriveError
 
 SUBCOMMANDS = {"check": "checking", "conjugate": "conjugating", "list": "listing"}
+SUBCOMMANDS |= {"completion": "completing"}
 SUBCOMMANDS |= dict.fromkeys(("ask", *QUESTIONS), "asking")
 """Each one's module in this package, which has `parser()` and `execute(options) -> status`."""
 _WITH_NO_SUBCOMMAND = "solving"
@@ -20,6 +23,10 @@ _REFUSED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 def run() -> None:
     """The entry point of a process that ends when the command does."""
+    if "_ARGCOMPLETE" in os.environ:
+        from derive.cli.completing import complete
+
+        complete(os.environ["COMP_LINE"][: int(os.environ["COMP_POINT"])])
     # Importing SymPy makes many objects and no garbage, so collecting then, or at exit, is waste.
     gc.set_threshold(1_000_000)
     status = main(sys.argv[1:])
@@ -48,11 +55,17 @@ def main(arguments: Sequence[str]) -> int:
 
 def _dispatch(arguments: list[str]) -> int:
     name = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else ""
-    command = import_module(f"derive.cli.{SUBCOMMANDS.get(name, _WITH_NO_SUBCOMMAND)}")
-    parser = command.parser(name) if name in QUESTIONS else command.parser()
     try:
-        options = parser.parse_intermixed_args(arguments)
+        options = parser_of(name).parse_intermixed_args(arguments)
     except SystemExit as stop:
         to_standard_output("")  # Flushes the help, so that a closed pipe is met here.
         return int(stop.code or 0)
-    return command.execute(options)
+    return _command(name).execute(options)
+
+
+def parser_of(name: str) -> ArgumentParser:
+    return _command(name).parser(*[name] if name in QUESTIONS else [])
+
+
+def _command(name: str) -> ModuleType:
+    return import_module(f"derive.cli.{SUBCOMMANDS.get(name, _WITH_NO_SUBCOMMAND)}")
