@@ -19,7 +19,8 @@ from derive.inference.solution import Solution, parts_of
 from derive.lesson import losses
 from derive.lesson.cast import Cast
 from derive.lesson.posterior import posterior_sections
-from derive.lesson.steps import Section
+from derive.lesson.steps import Section, Words
+from derive.lesson.writing import words
 from derive.model.values import Values
 from derive.notation.build import fill, mul
 from derive.notation.tree import ZERO, Node, names
@@ -47,6 +48,7 @@ def _loss(text: str, question: Asked) -> Loss:
 
 class Bayes(Estimate):
     title, mark = "Bayes estimator", "B"
+    has_prior = True
 
     def __init__(self, question: Asked, target: Node, loss: str) -> None:
         self.loss = _loss(loss, question)
@@ -64,6 +66,15 @@ class Bayes(Estimate):
             raise DeriveError(
                 "The weight must be positive wherever the prior is.", self.loss.argument.span
             )
+
+    @property
+    def posed(self) -> Words:
+        roles = {
+            "weighted": " The loss is the squared error times {}.",
+            "linex": " The LINEX loss has the constant {}.",
+        }
+        role = roles.get(self.loss.kind)
+        return super().posed + (words(role, self.loss.argument) if role else ())
 
     @cached_property
     def cast(self) -> Cast:

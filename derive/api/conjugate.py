@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 class ConjugatePrior(Result):
     """The family of priors that a likelihood leaves in the same form."""
 
+    has_prior = False
+
     def __init__(self, likelihood: Model) -> None:
         from derive.inference.conjugate import Conjugate
 

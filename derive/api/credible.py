@@ -22,7 +22,8 @@ from derive.lesson.cast import Cast
 from derive.lesson.figures import as_decimal
 from derive.lesson.hypotheses import hypothesis_lesson
 from derive.lesson.intervals import interval_lesson
-from derive.lesson.steps import Lesson
+from derive.lesson.steps import Lesson, Words
+from derive.lesson.writing import words
 from derive.model.model import Model
 from derive.notation.build import div, number, rational
 from derive.notation.plain import plain
@@ -37,6 +38,7 @@ _FINEST = 1e-6
 class Interval(Result):
     def __init__(self, model: Model, level: Node) -> None:
         self.model, self._level, self._solution = model, level, Solution(model)
+        self.credible_level = float(evaluate(level))
         self._parts = parts = self._solution.parts
         member = parts.only.whole_member if parts.only else None
         self._inverse = member and inverse_cdf(member, parts.variable, self._solution.scope)
@@ -66,6 +68,10 @@ class Interval(Result):
         apart = (p for p in points if not any(a <= numbers.value(p) <= b for a, b in stretches))
         pieces = [(numbers.result(point),) * 2 for point in apart]
         return sorted([*pieces, *((_end(low), _end(high)) for low, high in stretches)])
+
+    @property
+    def posed(self) -> Words:
+        return words("The credible level is {}.", self._level)
 
     @cached_property
     def lesson(self) -> Lesson:
@@ -148,6 +154,10 @@ class Odds(Result):
         if (before := self._odds(self._prior)) == ZERO:
             raise NoAnswer("The prior rules the hypothesis out, so the odds have no ratio.")
         return self._result(div(self._odds(self._solution.parts), before))
+
+    @property
+    def posed(self) -> Words:
+        return words("The hypothesis is {}.", self._claim.stated)
 
     @cached_property
     def lesson(self) -> Lesson:

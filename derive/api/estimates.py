@@ -18,7 +18,8 @@ from derive.inference.whole_sample import WholeSample
 from derive.lesson import risk
 from derive.lesson.cast import Letters
 from derive.lesson.opening import opening
-from derive.lesson.steps import Lesson, Section
+from derive.lesson.steps import Block, Lesson, Section, Words
+from derive.lesson.writing import words
 from derive.notation.plain import plain
 from derive.notation.tree import Name, Node
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 
 class AboutATarget(Result):
+    has_prior = False
+
     def __init__(self, question: Asked, target: Node) -> None:
         self.model, self.target = with_constants(question.model, target), target
         self.scope = scope_of(self.model)
@@ -39,6 +42,15 @@ class AboutATarget(Result):
     def cast(self) -> Letters:
         likelihood = likelihood_of(self.observations, self.unknowns[0], self.scope)
         return Letters(self.model, self.scope, likelihood)
+
+    @property
+    def posed(self) -> Words:
+        return words("We wish to estimate {}.", self.target)
+
+    def givens(self) -> list[Block]:
+        from derive.lesson.givens import givens
+
+        return givens(self.model._replace(values=self.at_the_unknown.values), self.has_prior)
 
     def verify(self) -> "Verification":
         from derive.verify.steps import verify

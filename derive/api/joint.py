@@ -139,6 +139,10 @@ class JointDerivation(Result):
             raise NoAnswer(f"{name} is not observed. Choose from {', '.join(observed)}.")
         return predictive(self.several, observed[name]).distribution
 
+    def posteriors(self) -> list[Marginal]:
+        single = [variable.name.name for variable in self.model.unknowns if not variable.size]
+        return [self._chosen] if self._chosen else list(map(self.marginal_of, single))
+
     @cached_property
     def lesson(self) -> Lesson:
         return marginal_lesson(self._chosen) if self._chosen else joint_lesson(self.several)

@@ -60,6 +60,9 @@ class Derivation(Result):
 
         return Predictions(self.solution, chosen(self.model, name)).posterior
 
+    def posteriors(self) -> list[Solution]:
+        return [self.solution]
+
     @cached_property
     def lesson(self) -> Lesson:
         return posterior_lesson(self.solution, self.method)

@@ -21,8 +21,8 @@ from derive.inference.results import Numbers
 from derive.inference.scope import formulas, scope_of
 from derive.inference.solution import Solution
 from derive.lesson.independence import independence_lesson
-from derive.lesson.predictive import predictive_lesson
-from derive.lesson.steps import Lesson
+from derive.lesson.predictive import prediction_posed, predictive_lesson
+from derive.lesson.steps import Lesson, Words
 from derive.model.bounds import described
 from derive.model.model import Model, Variable
 from derive.model.points import new_observation
@@ -50,6 +50,13 @@ class Prediction(Result):
     @property
     def posterior(self) -> Distribution:
         return self._found.posterior
+
+    @property
+    def posed(self) -> Words:
+        return prediction_posed(self._found, self._at)
+
+    def posteriors(self) -> list[Solution]:
+        return [self._found.solution]
 
     @cached_property
     def lesson(self) -> Lesson:

@@ -20,10 +20,10 @@ from derive.inference.rivals import Rivals
 from derive.inference.scope import scope_of
 from derive.inference.solution import family_of
 from derive.lesson.batches import batches_lesson
-from derive.lesson.eliciting import elicited_lesson
+from derive.lesson.eliciting import elicitation_posed, elicited_lesson
 from derive.lesson.merging import merged
 from derive.lesson.rivals import rivals_lesson
-from derive.lesson.steps import Lesson
+from derive.lesson.steps import Block, Lesson, Words
 from derive.model.functions import checked
 from derive.model.model import Model
 from derive.model.script import read_script
@@ -31,10 +31,17 @@ from derive.notation.build import rational
 from derive.notation.statements import Distributed
 from derive.numerics.evaluate import evaluate
 
+_RIVALS = ("Prior 1. ", "Prior 2. ", "")
+
 
 class _SideBySide(Result):
+    has_prior = False
+
     def __init__(self, rivals: Rivals) -> None:
         self.model, self.rivals = rivals.model, rivals
+
+    def givens(self) -> list[Block]:
+        return []
 
     @cached_property
     def lesson(self) -> Lesson:
@@ -58,10 +65,14 @@ class Comparison(Combined):
         model = self._rivals.model
         return Numbers(model.values, scope_of(model)).result(self._rivals.factor)
 
+    @property
+    def topics(self) -> list[tuple[str, Result]]:
+        return list(zip(_RIVALS, self.parts, strict=True))
+
     @cached_property
     def lesson(self) -> Lesson:
         lessons = [part.lesson for part in self.parts]
-        return merged(lessons[-1].title, lessons, ["Prior 1. ", "Prior 2. ", ""])
+        return merged(lessons[-1].title, lessons, _RIVALS)
 
 
 def compare_priors(
@@ -98,6 +109,8 @@ def _stated(text: str, values: Mapping[str, object] | None, reading: Reading) ->
 
 
 class Elicitation(Result):
+    has_prior = False
+
     def __init__(self, found: Elicited, model: Model) -> None:
         self.model, self._found = model, found
         self.settles = {name.name: value for name, value in found.values.items()}
@@ -109,6 +122,13 @@ class Elicitation(Result):
     def values(self) -> dict[str, Expr]:
         """Each constant's value, ready to pass to `solve`."""
         return {c.name: self._found.numbers.result(v) for c, v in self._found.values.items()}
+
+    @property
+    def posed(self) -> Words:
+        return elicitation_posed(self._found, self.model)
+
+    def givens(self) -> list[Block]:
+        return []
 
     @cached_property
     def lesson(self) -> Lesson:

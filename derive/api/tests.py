@@ -15,16 +15,19 @@ from derive.inference.ratio import Ratio
 from derive.lesson import ratio
 from derive.lesson.cast import Letters
 from derive.lesson.opening import opening
-from derive.lesson.steps import Lesson
+from derive.lesson.steps import Lesson, Words
+from derive.lesson.writing import listed, words
 from derive.model.model import Model
 from derive.model.parameters import parameters_among
-from derive.notation.build import fill
+from derive.notation.build import compare, fill
 from derive.notation.tree import Name, Node, holds
 
 _FORM = "Write the null hypothesis as equations, such as `p = 1/2` or `a = b`."
 
 
 class LikelihoodRatio(Result):
+    has_prior = False
+
     def __init__(self, model: Model, null: Mapping[Name, Node], level: object) -> None:
         self.model, self._test, self._level = model, Ratio(model, null), as_tree(level)
         if not 0 < self._test.numbers.value(self._level) < 1:
@@ -49,6 +52,11 @@ class LikelihoodRatio(Result):
     @property
     def critical_value(self) -> Expr:
         return self._test.numbers.result(self._test.critical_value(self._level))
+
+    @property
+    def posed(self) -> Words:
+        null = listed([compare(name, "=", value) for name, value in self._test.null.items()])
+        return words("The null hypothesis is {}, to be tested at level {}.", null, self._level)
 
     @cached_property
     def lesson(self) -> Lesson:

@@ -29,6 +29,10 @@ class Combined(Result):
     def __getitem__(self, place: int) -> Result:
         return self.parts[place]
 
+    @property
+    def topics(self) -> Sequence[tuple[str, Result]]:
+        return [topic for part in self.parts for topic in part.topics]
+
     @cached_property
     def lesson(self) -> Lesson:
         lessons = list(dict.fromkeys(part.lesson for part in self.parts))

@@ -11,7 +11,8 @@ from derive.inference.vectors.distribution import VectorDistribution, VectorJoin
 from derive.inference.vectors.predictive import VectorPredictive
 from derive.inference.vectors.results import Results
 from derive.inference.vectors.solution import VectorSolution
-from derive.lesson.steps import Lesson
+from derive.lesson.steps import Block, Lesson
+from derive.lesson.vectors.numbers import values_given
 from derive.lesson.vectors.posterior import conditionals_lesson, posterior_lesson
 from derive.model.parameters import spelt
 from derive.model.vectors.model import Variable, VectorModel
@@ -39,6 +40,12 @@ class VectorResult(Result):
                 f"`{name}` is not an unknown. Choose from {', '.join(self._unknowns)}."
             )
         return self._unknowns[spelt(name)]
+
+    def givens(self) -> list[Block]:
+        return values_given(self._results)
+
+    def posteriors(self) -> tuple[()]:
+        return ()
 
     def verify(self) -> "Verification":
         from derive.verify.vectors.steps import verify

@@ -8,11 +8,12 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from derive.cli.marks import SUFFIXES, Row, tally, written
-from derive.cli.output import to_standard_output, write_file
+from derive.cli.output import to_standard_output
 from derive.cli.sources import model_files, model_text
 from derive.cli.submissions import KINDS, Submission, gathered
 from derive.errors import DeriveError
 from derive.homework.explaining.showing import as_text, printable
+from derive.render.files import write_file
 
 if TYPE_CHECKING:
     from derive.model.model import Model

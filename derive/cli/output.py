@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from derive.api.presenting import DETAILS, Presentation
 from derive.errors import DeriveError
-from derive.render.formats import DEFAULT_FORMAT, FORMATS, render
+from derive.render.formats import DEFAULT_FORMAT, FORMATS, encoded, format_of, render
 
 if TYPE_CHECKING:
     from derive.api.result import Result
@@ -19,18 +20,22 @@ class Destination(NamedTuple):
     path: str | None
     format: str
     verify: bool
+    shown: Presentation
 
     def deliver(self, result: Result) -> None:
-        lesson = result.lesson
+        lesson = self.shown.of(result)
         if self.verify:
             from derive.cli.verifying import vouched
 
             lesson = vouched(lesson, result.verify())
-        text = render(lesson, self.format)
-        if self.path is None:
-            to_standard_output(text)
+        if self.path is not None:
+            from derive.render.files import save
+
+            save(lesson, self.path, self.format, self.shown.reveal)
+        elif FORMATS[self.format].is_binary:
+            to_standard_output(encoded(lesson, self.format))
         else:
-            write_file(self.path, text.encode())
+            to_standard_output(render(lesson, self.format, self.shown.reveal))
 
 
 def add_output_options(parser: ArgumentParser) -> None:
@@ -44,60 +49,42 @@ def add_output_options(parser: ArgumentParser) -> None:
         "-o", dest="output", metavar="FILE", help="write to a file; its suffix picks the format"
     )
     parser.add_argument("--verify", action="store_true", help="check every step numerically")
+    parser.add_argument(
+        "--detail",
+        choices=DETAILS,
+        default="full",
+        metavar="NAME",
+        help="full, brief, results or none",
+    )
+    parser.add_argument(
+        "--exercise", action="store_true", help="set it as a problem, then solve it"
+    )
+    parser.add_argument("--plot", action="store_true", help="draw prior, likelihood and posterior")
+    parser.add_argument("--reveal", action="store_true", help="uncover slides line by line")
 
 
 def destination(options: Namespace, inputs: Sequence[str]) -> Destination:
     """Settled before any work is done, so that a slip here is reported at once."""
-    path = options.output
-    if path in (None, "-"):
-        return Destination(None, options.format or DEFAULT_FORMAT, options.verify)
-    if os.path.realpath(path) in map(os.path.realpath, inputs):
+    path = None if options.output == "-" else options.output
+    if path is not None and os.path.realpath(path) in map(os.path.realpath, inputs):
         raise DeriveError(
             f"Writing `{path}` would replace the model or its data. Choose another name."
         )
-    return Destination(path, options.format or _format_of(path), options.verify)
+    format = options.format or (DEFAULT_FORMAT if path is None else format_of(path))
+    if FORMATS[format].is_binary and path is None and sys.stdout.isatty():
+        raise DeriveError(f"A terminal cannot show this format. Add `-o solution.{format}`.")
+    shown = Presentation(options.detail, options.exercise, options.plot, options.reveal)
+    shown.check(format, to_a_file=path is not None)
+    return Destination(path, format, options.verify, shown)
 
 
-def _format_of(path: str) -> str:
-    formats = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
-    suffix = os.path.splitext(path)[1].lower()
-    if suffix not in formats:
-        raise DeriveError(
-            f"The name `{path}` does not tell which format to write. "
-            f"End it in {' or '.join(formats)}, or give --format."
-        )
-    return formats[suffix]
-
-
-def to_standard_output(text: str) -> None:
+def to_standard_output(content: str | bytes) -> None:
     try:
-        print(text, end="", flush=True)
+        if isinstance(content, bytes):
+            sys.stdout.buffer.write(content)
+            content = ""
+        print(content, end="", flush=True)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise DeriveError(f"Cannot write to standard output: {error.strerror}.") from None
-
-
-def write_file(path: str, content: bytes) -> None:
-    """All of it or none: an existing file is replaced only by a whole new one."""
-    try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            with open(path, "wb") as device:
-                device.write(content)
-        else:
-            _replace(os.path.realpath(path), content)
-    except OSError as error:
-        raise DeriveError(f"Cannot write `{path}`: {error.strerror}.") from None
-
-
-def _replace(path: str, content: bytes) -> None:
-    draft = os.path.join(os.path.dirname(path), f".derive-{os.urandom(6).hex()}")
-    try:
-        with open(draft, "xb") as file:
-            file.write(content)
-        with suppress(FileNotFoundError):
-            os.chmod(draft, os.stat(path).st_mode)
-        os.replace(draft, path)
-    finally:
-        with suppress(FileNotFoundError):
-            os.remove(draft)

@@ -5,10 +5,10 @@ from derive.inference.results import Numbers
 from derive.lesson.building_on import law_at_values
 from derive.lesson.figures import figures
 from derive.lesson.numbers import stated_values
-from derive.lesson.steps import Block, Lesson, Section
-from derive.lesson.writing import chain, defined, distributed, equals, say
+from derive.lesson.steps import Block, Lesson, Section, Words
+from derive.lesson.writing import chain, defined, distributed, equals, listed, say, words
 from derive.model.model import Model
-from derive.notation.build import call
+from derive.notation.build import call, compare
 from derive.notation.tree import Name, Node, Quantity
 
 
@@ -44,6 +44,14 @@ def elicited_lesson(found: Elicited, model: Model) -> Lesson:
         Section("The prior with the values put in", (*worked, say("So the prior is"), law), True),
     )
     return Lesson("A prior from its moments", sections, tuple(found.conditions))
+
+
+def elicitation_posed(found: Elicited, model: Model) -> Words:
+    kinds = {"mean": "mean {}", "variance": "standard deviation {}"}
+    wishes = listed([words(kinds[wish.which], wish.letter) for wish in found.wishes])
+    values = listed([compare(Name(k), "=", v) for k, v in found.numbers.values.scalars.items()])
+    text = "The prior of {} is to be {}, with {}. We are given {}."
+    return words(text, model.unknowns[0].name, found.prior.law, wishes, values)
 
 
 def _named(wish: Wish, unknown: Name) -> list[Block]:

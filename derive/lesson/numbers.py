@@ -32,13 +32,13 @@ def section(cast: Cast) -> Section:
     return Section("With the values put in", tuple(blocks + _summaries(cast)), with_values=True)
 
 
-def stated_values(values: Values) -> Block:
+def stated_values(values: Values, most_listed: int = MOST_LISTED) -> Block:
     stated: list[Piece] = [
         compare(Name(name), "=", value) for name, value in values.scalars.items()
     ]
     stated += [compare(left, "=", right) for left, right in values.summaries]
     for name, column in values.columns.items():
-        if 0 < len(column) <= MOST_LISTED:
+        if 0 < len(column) <= most_listed:
             entries = ", ".join(["{}"] * len(column))
             stated.append(
                 words(f"the values {entries} of {{}}", *map(number, column), Sample(name))

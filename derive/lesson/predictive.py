@@ -12,8 +12,8 @@ from derive.lesson.building_on import after_the_posterior, for_short, law_at_val
 from derive.lesson.cast import Cast
 from derive.lesson.figures import figures
 from derive.lesson.integrating_out import integrated, name_of, worked
-from derive.lesson.steps import Block, Lesson, Prose, Section
-from derive.lesson.writing import chain, equals, say
+from derive.lesson.steps import Block, Lesson, Prose, Section, Words
+from derive.lesson.writing import chain, equals, listed, say, words
 from derive.notation.build import add, compare
 from derive.notation.tree import Node, Quantity
 
@@ -23,7 +23,7 @@ Given = tuple[Node, ...]
 def predictive_lesson(found: Predictions, places: Sequence[Node]) -> Lesson:
     cast = Cast(found.solution)
     asked: list[tuple[Predictive, Given]] = []
-    before = [_introduction(found, cast)]
+    before: list[Block] = [_introduction(found, cast)]
     try:
         asked.append((found.prior, ()))
     except NoAnswer as reason:
@@ -53,7 +53,12 @@ def predictive_lesson(found: Predictions, places: Sequence[Node]) -> Lesson:
     return after_the_posterior(cast, "The predictive distributions", sections)
 
 
-def _introduction(found: Predictions, cast: Cast) -> Block:
+def prediction_posed(found: Predictions, places: Sequence[Node]) -> Words:
+    asked = words(" Its density or mass is wanted at {}.", listed(places)) if places else ()
+    return _introduction(found, Cast(found.solution)).words + asked
+
+
+def _introduction(found: Predictions, cast: Cast) -> Prose:
     variable = found.variable
     text = "Let {} be a new observation, independent of the data given {}"
     if not isinstance(variable.source, Member):

@@ -48,6 +48,9 @@ class Figure(NamedTuple):
 Block: TypeAlias = Chain | Prose | Figure
 
 
+PROBLEM = "Problem"
+
+
 class Section(NamedTuple):
     title: str
     blocks: tuple[Block, ...]
@@ -55,6 +58,11 @@ class Section(NamedTuple):
     """Whether its chains hold at the user's values, rather than for all values."""
     starts_solution: bool = False
     """In an exercise: this section and all after it are kept apart from the problem."""
+
+    @property
+    def is_statement(self) -> bool:
+        """Whether it says what is given or asked, and derives nothing."""
+        return self.title in ("", PROBLEM) or self.title.endswith("The model")
 
 
 class Lesson(NamedTuple):

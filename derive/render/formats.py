@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from derive.errors import DeriveError
 
@@ -17,21 +18,53 @@ class Format(NamedTuple):
     function: str
     suffixes: tuple[str, ...] = ()
     """The endings of a file name that choose it."""
+    picture: str = ""
+    """The kind of file in which a figure lies beside it, if it cannot hold one."""
+    is_binary: bool = False
 
 
 FORMATS: Mapping[str, Format] = {
-    "latex": Format("tex", "fragment"),
-    "document": Format("tex", "document", (".tex",)),
-    "markdown": Format("markdown", "as_markdown", (".md", ".qmd")),
+    "latex": Format("tex", "fragment", picture=".pdf"),
+    "document": Format("tex", "document", (".tex",), ".pdf"),
+    "beamer": Format("beamer", "slides", picture=".pdf"),
+    "markdown": Format("markdown", "as_markdown", (".md", ".qmd"), ".svg"),
     "html": Format("page", "as_html", (".html",)),
     "text": Format("text", "as_text", (".txt",)),
     "json": Format("data", "as_json", (".json",)),
+    "pdf": Format("pdf", "pdf", (".pdf",), is_binary=True),
 }
 DEFAULT_FORMAT = "latex"
 
 
-def render(lesson: Lesson, format: str = DEFAULT_FORMAT) -> str:
+def render(lesson: Lesson, format: str = DEFAULT_FORMAT, reveal: bool = False) -> str:
+    if format_named(format).is_binary:
+        raise DeriveError(f"A {format.upper()} is not text. Write it with `.save(path)`.")
+    return _written(lesson, format, reveal)
+
+
+def encoded(lesson: Lesson, format: str, reveal: bool = False) -> bytes:
+    content = _written(lesson, format, reveal)
+    return content if FORMATS[format].is_binary else content.encode()
+
+
+def _written(lesson: Lesson, format: str, reveal: bool) -> Any:
+    chosen = format_named(format)
+    write = getattr(import_module(f"derive.render.{chosen.module}"), chosen.function)
+    return write(lesson, reveal=True) if reveal else write(lesson)
+
+
+def format_named(format: str) -> Format:
     if format not in FORMATS:
         raise DeriveError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
-    chosen = FORMATS[format]
-    return getattr(import_module(f"derive.render.{chosen.module}"), chosen.function)(lesson)
+    return FORMATS[format]
+
+
+def format_of(path: str) -> str:
+    formats = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in formats:
+        raise DeriveError(
+            f"The name `{path}` does not tell which format to write. "
+            f"End it in {' or '.join(formats)}, or give --format."
+        )
+    return formats[suffix]

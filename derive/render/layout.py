@@ -21,6 +21,8 @@ class Step(NamedTuple):
 
     rows: list[str]
     reason: Words = ()
+    holds_of_left: bool = False
+    """Whether it is true of the left side itself, as `=` after `propto` is not."""
 
 
 class Display(NamedTuple):
@@ -33,6 +35,15 @@ class Display(NamedTuple):
     @property
     def height(self) -> int:
         return sum(len(step.rows) for step in self.steps)
+
+
+def displays(chains: list[Chain], room: float) -> list[list[Display]]:
+    """Neighbouring chains of one row each, such as a model's statements, are aligned together."""
+    run = [lay_out(chain, room) for chain in chains]
+    least = min((display.room for display in run), default=room)
+    if all(d.left and d.height == 1 and width("{}" + d.steps[0].rows[0]) <= least for d in run):
+        return [run] if run else []
+    return [[display] for display in run]
 
 
 def lay_out(chain: Chain, room: float) -> Display:
@@ -60,10 +71,13 @@ def with_conditions(chain: Chain, draw: Callable[[Node], Box]) -> list[Box]:
 
 def _steps(chain: Chain, boxes: list[Box], room: float, margin: str) -> list[Step]:
     steps = []
+    before: set[str] = set()
     for line, box in zip(chain.lines, boxes, strict=True):
         first, *rest = break_rows(box, room - _RELATION)
         rows = [f"{RELATIONS[line.relation]} {first}", *rest]
-        steps.append(Step(_indented(rows, margin), line.reason))
+        is_direct = before <= {"=", ":=", line.relation}
+        steps.append(Step(_indented(rows, margin), line.reason, is_direct))
+        before.add(line.relation)
     return steps
 
 

@@ -8,13 +8,17 @@ from derive.render.layout import Display, lay_out
 
 
 def inline(node: Node) -> str:
-    return typeset(_own(node), TEXT).tex
+    return typeset(own(node), TEXT).tex
 
 
 def display(chain: Chain, room: float) -> Display:
-    lines = tuple(line._replace(expression=_own(line.expression)) for line in chain.lines)
-    return lay_out(chain._replace(left=_own(chain.left), lines=lines), room)
+    return lay_out(respelt(chain), room)
 
 
-def _own(node: Node) -> Node:
-    return _own(node.body) if isinstance(node, Typeset) else map_children(node, _own)
+def respelt(chain: Chain) -> Chain:
+    lines = tuple(line._replace(expression=own(line.expression)) for line in chain.lines)
+    return chain._replace(left=own(chain.left), lines=lines)
+
+
+def own(node: Node) -> Node:
+    return own(node.body) if isinstance(node, Typeset) else map_children(node, own)

@@ -48,12 +48,15 @@ def wrapped(words: Words, room: float) -> list[tuple[str, float]]:
     return rows
 
 
+def with_long_words_cut(text: str) -> str:
+    return re.sub(r"\S{30}(?=\S)", r"\g<0> ", text)
+
+
 def _scraps(words: Words, room: float) -> Iterator[_Scrap]:
     """Words, spaces and formulas. One that no line could hold is cut by spaces."""
     for piece in words:
         if isinstance(piece, str):
-            cut = re.sub(r"\S{30}(?=\S)", r"\g<0> ", piece)
-            for text in re.findall(r"\S+|\s+", cut):
+            for text in re.findall(r"\S+|\s+", with_long_words_cut(piece)):
                 yield _SPACE if text.isspace() else _Scrap(escape(text))
             continue
         rows = break_rows(typeset(piece, TEXT), room - _PUNCTUATION, style=TEXT)

@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from derive.inference.vectors.results import Results
 from derive.lesson.steps import Block, Line, Section
 from derive.lesson.writing import chain, listed, say
-from derive.notation.build import call, number
+from derive.notation.build import call, compare, number
 from derive.notation.tree import Node
 from derive.numerics.matrices import CONTEXT, Matrix, Value, entries_of
 
@@ -34,6 +34,19 @@ def numbers(results: Results, asked: Iterable[tuple[Node, Node]]) -> list[Sectio
     if too_large:
         blocks.append(say("We leave out {}, for want of room.", listed(too_large)))
     return [Section("With the values given", tuple(blocks), with_values=True)]
+
+
+def values_given(results: Results) -> list[Block]:
+    """For an exercise. What cannot be written out exactly is only named."""
+    model, evaluate = results.model, results.checker.evaluate
+    known = [name for name in (*model.dimensions, *model.domains) if name.name in model.values]
+    lines = {name: _line(evaluate(name)) for name in known if not name.index}
+    exact = {n: line.expression for n, line in lines.items() if line and line.relation == "="}
+    stated = listed([compare(name, "=", value) for name, value in exact.items()])
+    blocks: list[Block] = [say("We are given {}.", stated)] if exact else []
+    if rest := [name for name in known if name not in exact]:
+        blocks.append(say("The values of {} are given separately.", listed(rest)))
+    return blocks
 
 
 def _line(value: Value) -> Line | None:
