@@ -42,7 +42,7 @@ class Mismatch(NamedTuple):
 
 
 def unequal(before: Node, after: Node, point: Point) -> Mismatch | None:
-    before, after = _shared(before), _shared(after)
+    before, after = shared(before), shared(after)
     expected, found = _value(before, point), _value(after, point)
     if expected is None and found is None:
         raise BothDiverge("Both sides diverge.")
@@ -66,11 +66,11 @@ def agree(expected: Real, found: Real, tolerance: float = QUADRATURE) -> bool:
     return bool(abs(expected - found) <= tolerance * max(abs(expected), abs(found)))
 
 
-def _shared(node: Node) -> Node:
+def shared(node: Node) -> Node:
     """With its integrals remembered, since the next line is likely to hold them too."""
     if isinstance(node, Integral):
         return remembered(node)
-    return map_children(node, _shared) if isinstance(node, Add | Mul | Div | Neg | Pow) else node
+    return map_children(node, shared) if isinstance(node, Add | Mul | Div | Neg | Pow) else node
 
 
 def _value(node: Node, point: Point) -> Real | None:
@@ -96,7 +96,7 @@ def _uncancelled(node: Node) -> Node:
 
 def disproportionate(before: Node, after: Node, points: Iterable[Point]) -> Mismatch | None:
     """The points differ only in the variable that the two should be proportional in."""
-    before, after = _shared(before), _shared(after)
+    before, after = shared(before), shared(after)
     ratio, compared = None, 0
     for point in points:
         expected, found = evaluate(before, point), evaluate(after, point)
@@ -115,7 +115,7 @@ def disproportionate(before: Node, after: Node, points: Iterable[Point]) -> Mism
 
 def misrounded(before: Node, after: Node, point: Point) -> Mismatch | None:
     """Each decimal in the second may be out by half a unit in its last place."""
-    expected, found = evaluate(_shared(before), point), evaluate(after, point)
+    expected, found = evaluate(shared(before), point), evaluate(after, point)
     numbers = [part for part in walk(after) if isinstance(part, Num)]
     rounded = [part for part in numbers if part.value.as_tuple().exponent != 0]
     if not rounded and _is_one_number(after):

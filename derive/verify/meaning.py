@@ -32,6 +32,7 @@ from derive.notation.tree import (
 from derive.numerics.evaluate import Computed
 from derive.numerics.precise import Undefined
 from derive.verify.averaging import average_risk, conditional_mean
+from derive.verify.comparing import shared
 from derive.verify.definitions import MOMENTS, expand
 from derive.verify.joint import Joint
 from derive.verify.locating import located
@@ -96,7 +97,7 @@ class Meaning:
     def rescale_prior(self, formula: Node) -> None:
         """Takes the lesson's multiple of a prior that is known only up to a constant."""
         if support := hull(self.prior):
-            self._prior = Custom(self.plain(formula), self.unknown, support, False)
+            self._prior = Custom(shared(self.plain(formula)), self.unknown, support, False)
             self._means.clear()
 
     def is_unknown(self, node: Node) -> bool:
