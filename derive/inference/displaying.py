@@ -53,10 +53,11 @@ def displayed(parts: Parts) -> str:
         events = (compare(variable, "=", numbers.put_in(point)) for _, point in parts.points)
         rows = zip(events, weighted, strict=True)
         return formula(statement(Quantity("Pr", (event,)), "=", w) for event, (w, _) in rows)
-    if (only := parts.only) and only.member and only.is_truncated:
-        if condition := only.support.with_ends(numbers.put_in).condition(variable):
-            law = statement(variable, "~", numbers.member(only.member).law)
-            return formula([law, rf"\text{{truncated to }} {latex(condition)}"])
+    only = parts.only
+    bounds = only.support.with_ends(numbers.put_in).condition(variable) if only else None
+    if only and only.member and only.is_truncated and bounds:
+        whole = statement(variable, "~", numbers.member(only.member).law)
+        return formula([whole, rf"\text{{truncated to }} {latex(bounds)}"])
     named = [mul(w, law) for w, what in weighted if (law := _law(what, numbers))]
     if len(named) == len(weighted):
         return formula([statement(variable, "~", add(*named))])

@@ -10,7 +10,18 @@ from derive.notation.glyphs import Token
 from derive.notation.latex import draw
 from derive.notation.latex_boxes import SCRIPT, SQUARE, Box, Pen, applied, fence, gap, row
 from derive.notation.latex_brackets import PREFIXES, edge, is_open
-from derive.notation.tree import Call, Derivative, Div, Integral, Limit, Node, Over, Typeset, walk
+from derive.notation.tree import (
+    Call,
+    Derivative,
+    Div,
+    Integral,
+    Limit,
+    Node,
+    Over,
+    Quantity,
+    Typeset,
+    walk,
+)
 
 _STACKS = (r"\binom", r"\begin", r"\overline", r"\left.")
 _SCRIPTS = {
@@ -68,14 +79,15 @@ def _fraction(node: Div, pen: Pen) -> Box:
     top, _, bottom = draw(node, pen).parts
     if isinstance(edge(node.top, -1), Integral):
         top = fence(top)
-    if isinstance(node.bottom, Call) and node.bottom.function in ("sqrt", "factorial"):
-        bottom = bottom.parts[1]
+    match node.bottom:
+        case Call("sqrt" | "factorial") | Quantity():
+            bottom = pen(node.bottom)
     is_long = max(len(characters(part.tex)) for part in (top, bottom)) > _LONGEST_BY_A_TIGHT_SLASH
     return row(top, gap(" / " if is_long else "/", start="/ "), bottom)
 
 
 def characters(tex: str) -> str:
-    for bar in (r"\lvert", r"\lfloor"):
+    for bar in (r"\lvert", r"\rvert", r"\lfloor", r"\rfloor"):
         tex = tex.replace(f"{bar} ", f"{bar}{{}}")
     return _group(iter(glyphs.tokens(tex.replace(r"{}^{\wedge}", r"\text{\^{}}"))))
 
@@ -88,7 +100,9 @@ def _group(tokens: Iterator[Token]) -> str:
         piece = _piece(token, tokens)
         if text.endswith(" "):
             piece = piece.lstrip()
-        text += " " * (is_in_script and piece[:1].isalnum() and token.tex not in _SCRIPTS) + piece
+        is_word = token.tex in glyphs.FUNCTIONS or token.tex.startswith(r"\operatorname")
+        runs_on = is_in_script and piece[:1].isalnum() and token.tex not in _SCRIPTS
+        text += " " * (runs_on or is_word and text[-1:] not in " ([{|⌊−/") + piece
         is_in_script = token.tex in _SCRIPTS and len(piece) == 2 and piece[0] == token.tex
     return text
 

@@ -86,7 +86,7 @@ class _Reader:
             elif self.takes("^"):
                 above.append(self.argument())
             elif self.takes("'"):
-                above.append(_leaf("mo", glyphs.MARKS["'"], _TIGHT))
+                above.append(_leaf("mo", glyphs.MARKS["'"], f' class="prime"{_TIGHT}'))
             else:
                 break
         if not below and not above:
@@ -119,7 +119,8 @@ class _Reader:
         if tex in glyphs.SIZES:
             size = f' stretchy="true" symmetric="true" minsize="2.2em" maxsize="2.2em"{_TIGHT}'
             kind = "opener" if tex.endswith("l") else "ordinary"
-            return _Atom(_leaf("mo", self.delimiter(), size), kind)
+            # With no neighbour in its row, Chromium would not stretch it under a script.
+            return _Atom(_tag("mrow", _leaf("mo", self.delimiter(), size), _tag("mi")), kind)
         return _symbol(tex, before)
 
     def delimiter(self) -> str:
@@ -151,7 +152,8 @@ def _symbol(tex: str, before: str) -> _Atom:
     if tex in glyphs.SPACES:
         return _Atom(_tag("mspace", attributes=f' width="{glyphs.SPACES[tex]}em"'), "space")
     if tex[0].isalnum():
-        return _Atom(_leaf("mn" if tex[0].isdigit() else "mi", tex))
+        slant = ' class="capital"' * tex.isupper()
+        return _Atom(_leaf("mn" if tex[0].isdigit() else "mi", tex, slant))
     glyph = glyphs.GLYPHS[tex]
     if tex in glyphs.LETTERS:
         return _Atom(_leaf("mi", glyph) if glyph.islower() else _upright(glyph))

@@ -12,9 +12,9 @@ from derive.render import own_spelling
 from derive.render.layout import Display, Step
 from derive.render.width import width
 
-_WIDTHS = {"wide": 40.0, "narrow": 21.5}
-"""In ems. Browsers do not break formulas, so a long one is written for each, and the style sheet
-shows one."""
+_WIDE, _NARROW = 40.0, (21.5, 26.0, 32.0)
+"""In ems. Browsers do not break formulas, so a long one is written twice, and the style sheet
+shows the one that suits the screen."""
 _LONGEST_INLINE = 14.0
 
 _HEAD = """\
@@ -68,10 +68,16 @@ def _inline(node: Node) -> str:
 
 
 def _chain(chain: Chain) -> str:
-    shown = {name: _display(own_spelling.display(chain, room)) for name, room in _WIDTHS.items()}
-    if shown["wide"] == shown["narrow"]:
-        return f'<div class="chain">{shown["wide"]}</div>'
-    return "\n".join(f'<div class="chain {name}">{body}</div>' for name, body in shown.items())
+    wide = own_spelling.display(chain, _WIDE)
+    # Scrolling a little reads better than a fraction or an exponent respelt with brackets.
+    tries = (own_spelling.display(chain, room) for room in _NARROW)
+    narrow = next((each for each in tries if _brackets(each) <= _brackets(wide)), wide)
+    shown = {" wide": wide, " narrow": narrow} if wide[:2] != narrow[:2] else {"": wide}
+    return "\n".join(f'<div class="chain{name}">{_display(d)}</div>' for name, d in shown.items())
+
+
+def _brackets(display: Display) -> int:
+    return display.left.count("[") + sum(row.count("[") for s in display.steps for row in s.rows)
 
 
 def _display(display: Display) -> str:

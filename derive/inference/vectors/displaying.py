@@ -8,7 +8,8 @@ from derive.families.vectors.family import VectorMember
 from derive.inference.displaying import formula, statement
 from derive.inference.vectors.results import Results
 from derive.notation.latex import latex
-from derive.notation.tree import Name, Quantity, names
+from derive.notation.matrices import entry
+from derive.notation.tree import Call, Name, Node, Over, Quantity, map_children, names, replace
 
 
 def displayed(members: Mapping[Name, VectorMember], results: Results) -> str:
@@ -22,8 +23,22 @@ def displayed(members: Mapping[Name, VectorMember], results: Results) -> str:
     letters = list(dict.fromkeys(name for law in laws for name in names(law)))
     for letter in letters:
         if letter in definitions and results.missing(letter):
-            statements.append(statement(letter, "=", definitions[letter]))
+            statements.append(_defining(letter, definitions[letter]))
             letters += [name for name in names(definitions[letter]) if name not in letters]
         elif letter in definitions:
             statements.append(f"{latex(letter)} = {sympy.latex(results.result(letter))}")
     return formula(statements)
+
+
+def _defining(letter: Name, value: Node) -> str:
+    if isinstance(value, Over) and value.operation == "vector":
+        return statement(entry(letter, value.index), "=", value.body)
+    return statement(letter, "=", value)
+
+
+def by_components(node: Node) -> Node:
+    """With each entry of a vector that is given by its components written out."""
+    match node := map_children(node, by_components):
+        case Call("entry", (Over("vector", body, index), place)):
+            return replace(body, {Name(index): place})
+    return node

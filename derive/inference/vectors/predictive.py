@@ -9,6 +9,7 @@ import sympy
 from derive.algebra.matrices.density import written
 from derive.errors import DataError, NoAnswer
 from derive.inference.displaying import by_density
+from derive.inference.vectors.displaying import by_components
 from derive.inference.vectors.distribution import density_at
 from derive.inference.vectors.results import Results
 from derive.inference.vectors.solution import VectorSolution
@@ -36,7 +37,7 @@ class VectorPredictive:
 
     def _repr_latex_(self) -> str:
         density = self._after.space.scope.unfold(_integral(self._after))
-        return by_density([self._new.name], "propto", density)
+        return by_density([self._new.name], "propto", by_components(density))
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("mean", "variance", "mode", "cdf", "quantile"):
@@ -52,11 +53,14 @@ class VectorPredictive:
         new, member = self._new.name, self._new.member
         assert member
         results = Results(self._model, self._after.space)
+        old = self._before.model
         if not getattr(value, "free_symbols", None):
             there = Results(bound(self._model, {new.name: nested(value, new.name)}), results.space)
             if any(there.holds(need) is False for need in member.needs(new)):
                 return sympy.S.Zero
-        before = Results(self._before.model, self._before.space).result(_integral(self._before))
+            fixed = there.model.values
+            old = bound(old, {d.name: fixed[d.name] for d in old.dimensions if d.name in fixed})
+        before = Results(old, self._before.space).result(_integral(self._before))
         return density_at(_integral(self._after), {new: value}, results) / before
 
 
