@@ -14,6 +14,7 @@ from derive.algebra.matrices.terms import Space, Term, Terms, is_identity, merge
 from derive.algebra.order import looks_negative
 from derive.algebra.sums import Index
 from derive.algebra.symbols import varies
+from derive.errors import ModelError
 from derive.notation.build import call, div, grouped, mul, power
 from derive.notation.matrices import entry
 from derive.notation.tree import (
@@ -99,6 +100,8 @@ def product_of(*densities: Density) -> Density:
 
 
 def _determinant(terms: Terms, order: Node, space: Space) -> Density:
+    if not terms:
+        raise ModelError("A matrix that must be positive definite is zero.")
     shared = space.shared_scale(terms) if terms[1:] else terms[0].coefficient
     scale = split(space.scope.tree(shared), space).raised(to_sympy(order))
     match space.tree(scaled(terms, 1 / shared)):

@@ -32,17 +32,19 @@ class Exporter:
             case Name():
                 return self._name(node, places)
             case Add(terms):
-                return reduce(add, (self(term, places) for term in terms))
+                return _sum([self(term, places) for term in terms])
             case Neg(operand):
-                return -self(operand, places)
+                return _product([sympy.S.NegativeOne, self(operand, places)])
             case Mul(factors):
-                found = reduce(mul, (self(factor, places) for factor in factors))
+                found = _product([self(factor, places) for factor in factors])
                 is_number = found.is_Matrix and self.space.shapes.of(node) == SCALAR
                 return _trace(found) if is_number else found
             case Div(top, bottom):
-                return self(top, places) / self(bottom, places)
+                return _product([1 / self(bottom, places), self(top, places)])
             case Pow(base, exponent):
                 below = self(base, places)
+                if _is_symbolic(below):
+                    return sympy.Inverse(below)
                 return (
                     below.inv() if below.is_Matrix else guarded_power(below, self(exponent, places))
                 )
@@ -84,7 +86,7 @@ class Exporter:
             parts = [body(sympy.Integer(place)) for place in range(1, high + 1)]
             if node.operation == "vector":
                 return ImmutableMatrix(parts)
-            return reduce(add if node.operation == "sum" else mul, parts)
+            return _sum(parts) if node.operation == "sum" else _product(parts)
         if node.operation == "vector":
             return _by_entries((high, 1), lambda a, _: body(a + 1))
         letter = Symbol(node.index)
@@ -94,6 +96,23 @@ class Exporter:
         if term.is_Matrix:
             return _by_entries(term.shape, lambda a, b: sympy.Sum(term[a, b], run))
         return (sympy.Sum if node.operation == "sum" else sympy.Product)(term, run)
+
+
+def _is_symbolic(value: Any) -> bool:
+    return bool(value.is_Matrix) and not isinstance(value, ImmutableMatrix)
+
+
+def _sum(terms: list[Any]) -> Any:
+    """SymPy's operators would spend seconds trying to work out each symbolic sum inside."""
+    return sympy.MatAdd(*terms) if any(map(_is_symbolic, terms)) else reduce(add, terms)
+
+
+def _product(factors: list[Any]) -> Any:
+    if not any(map(_is_symbolic, factors)):
+        return reduce(mul, factors)
+    flat = [part for f in factors for part in (f.args if isinstance(f, sympy.MatMul) else [f])]
+    number = sympy.Mul(*(factor for factor in flat if not factor.is_Matrix))
+    return sympy.MatMul(*[number] * (number != 1), *(f for f in flat if f.is_Matrix))
 
 
 def _exact(value: Any) -> Any:
@@ -130,7 +149,7 @@ def _multigamma(order: Expr, argument: Expr) -> Expr:
 def _called(function: str, first: Any, *rest: Any) -> Any:
     match function:
         case "transpose":
-            return first.T
+            return sympy.Transpose(first) if _is_symbolic(first) else first.T
         case "det":
             return first.det() if isinstance(first, ImmutableMatrix) else sympy.Determinant(first)
         case "tr":

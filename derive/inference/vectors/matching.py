@@ -35,7 +35,8 @@ class Matcher:
                 declared = collect(kernel, unknown, self.space).coefficients
             except NoShape:
                 continue
-            if declared.keys() == found.keys() and all(t for s, t in found.items() if s != "log"):
+            is_whole = all(terms for shape, terms in found.items() if shape != "log")
+            if declared.keys() == found.keys() and len(blank.arguments) == len(found) and is_whole:
                 like = prior if prior and prior.member.form == blank.member.form else None
                 return self._solved(blank, [(declared[s], found[s]) for s in found], like)
         raise NoShape

@@ -39,7 +39,11 @@ class Results:
             self.checker.check_member(member, unknown, f"the {member.name} posterior")
         except DataError as error:
             lead = "" if self.model.is_proper else f"The posterior of {unknown.name} is improper. "
-            more = "" if "singular" in error.message else " Give more data, or a proper prior."
+            more = (
+                ""
+                if not lead or "singular" in error.message
+                else " Give more data, or a proper prior."
+            )
             raise DataError(lead + error.message + more) from None
 
     @cached_property
@@ -55,9 +59,9 @@ class Results:
             raise NoAnswer(
                 f"With so many values, this needs one for {', '.join(n.name for n in missing)} too."
             )
-        return Exporter(self.space, self.model.sizes, {**self.model.values, **(symbols or {})})(
-            node
-        )
+        values = {**self.model.values, **(symbols or {})}
+        found = Exporter(self.space, self.model.sizes, values)(node)
+        return found.evalf(QUADRATURE_DIGITS) if not missing and found.has(sympy.Float) else found
 
 
 def _is_short(value: Decimal | Fraction) -> bool:

@@ -16,8 +16,8 @@ from derive.algebra.sums import Index
 from derive.errors import NoAnswer
 from derive.families.vectors.family import Domain, VectorMember
 from derive.inference.vectors.matching import Matcher
+from derive.model.members import SPREAD_LETTERS
 from derive.model.vectors.model import Variable, VectorModel
-from derive.notation.matrices import SCALAR
 from derive.notation.tree import Name, names
 
 _RANGES = {Domain.REAL: Domain.POSITIVE, Domain.MATRIX: Domain.COVARIANCE}
@@ -110,16 +110,18 @@ class VectorSolution:
 
     def _unmatched(self, unknown: Name) -> NoAnswer:
         mend = "A conjugate prior would give one."
-        if self.model.unknowns[1:]:
+        if sum(len(self.model.extent(name)) == 1 for name in self.space.unknowns) > 1:
+            mend = "Stack the unknown vectors into one, or ask for the full conditionals."
+        elif self.model.unknowns[1:]:
             mend = (
                 "Scale the prior's covariance by the unknown variance, as in `sigma^2 * V0`, or"
                 " ask for the full conditionals with `derive conditionals`."
             )
-        if self.space.shapes.of(unknown) == SCALAR and not unknown.name.endswith("^2"):
+        elif unknown.name in SPREAD_LETTERS:
             mend += " A standard deviation's prior is put on its square."
         return NoAnswer(
-            f"The posterior has no closed form: in {unknown.name} it is not the kernel of a known"
-            f" family. {mend}"
+            f"derive finds no closed form: in {unknown.name} the posterior is not the kernel of a"
+            f" known family. {mend}"
         )
 
     def conditional(self, variable: Variable) -> Stage:

@@ -24,6 +24,7 @@ from derive.numerics.matrices import (
     column,
     entries_of,
 )
+from derive.numerics.precise import Undefined
 
 _ROUNDING = Decimal("1e-9")
 _WHOLE = (Domain.COUNT, Domain.CATEGORY, Domain.COUNTS)
@@ -118,6 +119,9 @@ class Checker:
                 cause += " (collinear), or outnumber the rows. Drop a column, or use a prior"
                 cause += " with a covariance of full rank."
             raise DataError(f"`{plain(matrix)}` is singular. {cause}") from None
+        except Undefined as error:
+            shown = plain(self._unfolded(node))
+            raise DataError(f"`{shown}` cannot be worked out. {error.message}") from None
 
     def _unfolded(self, node: Node) -> Node:
         return self.definitions.get(node, node) if isinstance(node, Name) else node

@@ -8,7 +8,21 @@ from derive.families.vectors.family import Domain
 from derive.notation.build import call, factors_of
 from derive.notation.matrices import MINUS_ONE, SCALAR, Shape, inverse, transpose
 from derive.notation.plain import plain
-from derive.notation.tree import ZERO, Add, Call, Div, Law, Mul, Name, Neg, Node, Pow, map_children
+from derive.notation.tree import (
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Law,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Pow,
+    map_children,
+    names,
+)
+from derive.numerics.evaluate import evaluate
 
 _KINDS = ("a number", "a vector", "a matrix")
 _GENERAL = (Domain.REAL, Domain.VECTOR, Domain.MATRIX)
@@ -81,6 +95,7 @@ class Shaper:
                 return self._product(node, domain, shape)
         mend = f" For a multiple of the identity, write `{plain(node)} * I`." if columns else ""
         mend = mend or " Name it, or list its components, as in `[1, 1, 1]`."
+        mend = " Give a difference a name of its own." if isinstance(node, Neg) else mend
         raise ModelError(f"This must be {domain.description}.{mend}", node.span)
 
     def _equate(self, one: Node, other: Node) -> None:
@@ -103,6 +118,8 @@ class Shaper:
         return map_children(node, lambda c: self._number(c, domain if keeps_sign else Domain.REAL))
 
     def _factor(self, node: Node, domain: Domain) -> Node:
+        if domain not in _GENERAL and not names(node) and evaluate(node) <= 0:
+            raise ModelError(f"In {domain.description}, this factor must be positive.", node.span)
         return self._number(node, Domain.REAL if domain in _GENERAL else Domain.POSITIVE)
 
     def _product(self, node: Mul, domain: Domain, shape: Shape) -> Node:

@@ -23,7 +23,9 @@ class Points:
         has_simplex = any(model.domains[v.name] is Domain.SIMPLEX for v in model.unknowns)
         sizes = [*model.dimensions, *(n for size in model.sizes.values() for n in names(size))]
         values: dict[str, Any] = {
-            size.name: Decimal(dimension + (has_simplex if size in own else 5 + place % 2))
+            size.name: Decimal(
+                dimension + (has_simplex if size in own else dimension + 5 + place % 2)
+            )
             for place, size in enumerate(sizes)
         }
         last = [variable.name for variable in model.observed]
