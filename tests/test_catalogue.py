@@ -10,7 +10,7 @@ from scipy import integrate, stats
 
 from derive.families.member import Member, X
 from derive.families.registry import all_families, member_of, plain_spelling, spellings
-from derive.model.named import NAMED_MODELS
+from derive.model.named import NAMED_MODELS, VECTOR_MODELS
 from derive.notation.build import add
 from derive.notation.parser import parse
 from derive.notation.statements import parse_law
@@ -198,7 +198,7 @@ def test_declarations_refer_to_what_exists():
 
 def test_named_models_use_families_as_they_are_written():
     assert len(NAMED_MODELS) >= 28
-    for model in NAMED_MODELS.values():
+    for model in (model for name, model in NAMED_MODELS.items() if name not in VECTOR_MODELS):
         for statement in model.statements:
             member = member_of(parse_law(statement.partition("~")[2]))
             assert set(member.arguments) == set(member.form.parameters)
@@ -212,4 +212,5 @@ def test_listing_named_models_loads_no_mathematics():
 def test_the_docs_list_every_density_and_named_model():
     page = (Path(__file__).parents[1] / "docs" / "families.md").read_text(encoding="utf-8")
     densities = [form.density for family in all_families() for form in family.forms]
-    assert [text for text in (*densities, *NAMED_MODELS) if f"`{text}`" not in page] == []
+    named = NAMED_MODELS.keys() - VECTOR_MODELS.keys()
+    assert [text for text in (*densities, *named) if f"`{text}`" not in page] == []

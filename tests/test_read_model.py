@@ -7,7 +7,7 @@ import pytest
 
 from derive.errors import DeriveError
 from derive.families.wrappers import Custom, Mixture, Rows, Table, Truncated
-from derive.model.named import NAMED_MODELS
+from derive.model.named import NAMED_MODELS, VECTOR_MODELS
 from derive.model.read import read_model
 from derive.notation.parser import parse
 from derive.notation.support import (
@@ -59,7 +59,7 @@ def test_spellings_give_one_model(spelt, clean):
     assert one.values.point() == other.values.point()
 
 
-@pytest.mark.parametrize("name", NAMED_MODELS)
+@pytest.mark.parametrize("name", [name for name in NAMED_MODELS if name not in VECTOR_MODELS])
 def test_named_models_have_one_unknown(name):
     model = read_model(name)
     assert (len(model.observed), len(model.unknowns)) == (1, 1)

@@ -9,7 +9,7 @@ import derive
 from derive.homework.claims import Vocabulary
 from derive.homework.reading import read_work
 from derive.lesson.steps import Chain
-from derive.model.named import NAMED_MODELS
+from derive.model.named import NAMED_MODELS, VECTOR_MODELS
 from derive.model.read import read_model
 from derive.notation import tree
 from derive.render.tex import document, fragment
@@ -80,7 +80,9 @@ def vocabulary_of(model):
 
 
 @pytest.mark.parametrize("method", ["marginal", "proportional", "sufficient"])
-@pytest.mark.parametrize("model", [*NAMED_MODELS, *WITH_VALUES])
+@pytest.mark.parametrize(
+    "model", [*(m for m in NAMED_MODELS if m not in VECTOR_MODELS), *WITH_VALUES]
+)
 def test_every_line_is_read_back(model, method):
     lesson = derive.solve(model, method=method).lesson
     chains = [b for section in lesson.sections for b in section.blocks if isinstance(b, Chain)]

@@ -18,6 +18,7 @@ MODELS = [
     ("x_i ~ Multinomial(N_i, theta); theta ~ Flat", "theta"),
     ("x_i ~ Multinomial(N, p); p ~ Dirichlet(1, 1, 2); x = [[1, 2, 3], [0, 5, 1]]", "p"),
     ("x ~ MVN(mu, Sigma); mu ~ Flat", "mu"),
+    ("x ~ MVN(0, precision=t * I); t ~ Exponential(rate=1)", "t"),
     ("x_i ~ MVN(mu, S_i); mu ~ MVN(0, precision=tau * I)", "mu"),
     ("x_i ~ MVN(mu, A); y_j ~ MVN(B * mu + c, precision=C); mu ~ MVN(m, V)", "mu"),
     ("S ~ Wishart(m, Sigma); Sigma ~ InverseWishart(nu, Psi)", "Sigma"),

@@ -10,11 +10,13 @@ import sympy
 from numpy.linalg import inv
 from scipy import stats
 from scipy.integrate import quad
+from sympy.matrices.expressions import MatrixSlice
 
 import derive
 from derive.model.members import VECTOR_FAMILIES
 
 REGRESSION = "y ~ MultivariateNormal(X * beta, sigma^2 * I)\n"
+SQUARE = [[2, 1], [1, 3]]
 normal = stats.multivariate_normal
 
 
@@ -40,6 +42,10 @@ def draw(request):
             return (root @ root.T + np.eye(size)).round(2 * digits)
 
     return Draw()
+
+
+def is_lazy(part):
+    return isinstance(part, sympy.FunctionMatrix | sympy.OneMatrix | MatrixSlice)
 
 
 def assert_is(distribution, family, reference, at):
@@ -223,6 +229,27 @@ def test_formulas_are_matrix_expressions():
 
 
 @pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("dirichlet-multinomial", {"x": [2, 1], "alpha": [1, 3], "N": 3}),
+        ("normal-multivariate-normal", {"mu_0": [1, 0], "Sigma": SQUARE, "Lambda_0": SQUARE}),
+        ("inverse-wishart-normal", {"mu": [1, 0], "nu": 4, "Psi": SQUARE}),
+    ],
+)
+def test_formulas_take_values_afterwards(name, values):
+    values = {"x": [[1, 2], [0, 1], [3, 1]]} | values
+    sizes = {"n": 3, "d": 2, "K": 2} | {k: v for k, v in values.items() if isinstance(v, int)}
+    general, particular = derive.solve(name), derive.solve(name, values)
+    for ask in (lambda found: found.posterior.mean, lambda found: found.marginal):
+        sized = ask(general).xreplace({sympy.Symbol(k): sympy.S(v) for k, v in sizes.items()})
+        given = {s: sympy.ImmutableMatrix(values[s.name]) for s in sized.atoms(sympy.MatrixSymbol)}
+        found = (
+            sized.xreplace(given).replace(is_lazy, lambda part: part.as_explicit().doit()).doit()
+        )
+        assert_close(found, np.array(ask(particular).evalf(), dtype=float))
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "y ~ MVN(X beta, 4 I); beta ~ MVN([0,0], [[2,0], [0,2]]); X = [[1, 0],\n [1, 1]]; y = 1 3",
@@ -293,6 +320,7 @@ MEAN = "x_i ~ MVN(mu, S); mu ~ MVN(m, V)\n"
         ("x_i ~ MVN(mu, S); mu ~ MVT(3, m, V)", "no closed form"),
         ("x_i ~ MVN(mu, S); mu ~ Dirichlet(a)", "no closed form"),
         ("x ~ Multinomial(N, p); p ~ MVN(0, I)", "probabilities|no closed form"),
+        ("x ~ MVN(mu, 0 * I); mu ~ Flat", "positive"),
         ("x ~ MVN(mu); mu ~ Flat", "2 arguments"),
     ],
 )
