@@ -43,7 +43,7 @@ def add_output_options(parser: ArgumentParser) -> None:
         "--format",
         choices=tuple(FORMATS),
         metavar="NAME",
-        help=f"{', '.join(FORMATS)} (default: {DEFAULT_FORMAT})",
+        help=", ".join(FORMATS),
     )
     parser.add_argument(
         "-o", dest="output", metavar="FILE", help="write to a file; its suffix picks the format"

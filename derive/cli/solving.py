@@ -14,7 +14,7 @@ from derive.cli.sources import (
     model_text,
 )
 
-_DESCRIPTION = "Derive a posterior from a likelihood and a prior, step by step, in LaTeX."
+_DESCRIPTION = "Derive a posterior in LaTeX. MODEL: statements, a name, a file, or - for stdin."
 _EXAMPLES = """\
 examples:
   derive beta-binomial "m = 5" "x = 3, 4" --method proportional
@@ -51,7 +51,7 @@ def parser() -> ArgumentParser:
         help="marginal (the default), proportional or sufficient",
     )
     options.add_argument("--parameter", metavar="NAME", help="of several unknowns, the one wanted")
-    add_model_options(options)
+    add_model_options(options, is_listed=False)
     add_data_options(options)
     add_output_options(options)
     options.add_argument("-h", "--help", action="help", help=SUPPRESS)

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -21,13 +21,9 @@ _LIKE_A_STATEMENT = (
 )
 
 
-def add_model_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "model",
-        nargs="*",
-        metavar="MODEL",
-        help="a statement, a named model, a file, or - for stdin",
-    )
+def add_model_options(parser: ArgumentParser, is_listed: bool = True) -> None:
+    about = "a statement, a named model, a file, or - for stdin" if is_listed else SUPPRESS
+    parser.add_argument("model", nargs="*", metavar="MODEL", help=about)
     parser.add_argument(
         "--convention", metavar="NAME", help="read Gamma(a, b) as casella-berger or gelman does"
     )

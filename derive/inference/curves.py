@@ -101,6 +101,8 @@ class _Curves:
 
     def on(self, empty: Chart) -> Chart:
         places = self.places()
+        # The shading then starts and stops just where the interval does.
+        places = sorted({*places, *(x for x in empty.interval if places[0] < x < places[-1])})
         after = self.posterior(places)
         top = ceiling(places, after.heights) if not self.is_discrete else max(after.heights)
         series = [after]

@@ -44,10 +44,10 @@ def bulk(quantiles: Sequence[float]) -> Range:
 
 
 def widened(core: Range, wanted: Sequence[Range], support: Range) -> Range:
-    """The core, stretched towards the other ranges, and to any end of the support that is near."""
+    """The core, stretched to those ends of the other ranges, and of the support, that are near."""
     reach = _FURTHEST * (core[1] - core[0])
-    low = max(min(each[0] for each in (core, *wanted)), core[0] - reach, support[0])
-    high = min(max(each[1] for each in (core, *wanted)), core[1] + reach, support[1])
+    ends = [end for each in wanted for end in each if core[0] - reach <= end <= core[1] + reach]
+    low, high = max(min(*core, *ends), support[0]), min(max(*core, *ends), support[1])
     near = (high - low) / 3
     return (
         support[0] if low - support[0] <= near else low,

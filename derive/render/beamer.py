@@ -5,13 +5,14 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from derive.lesson.steps import Chain, Figure, Lesson, Prose, Section
+from derive.notation.latex_boxes import TEXT
 from derive.render import tex
 from derive.render.height import height
 from derive.render.layout import Display, displays
 from derive.render.paging import frame_starts
 from derive.render.words import sentence, wrapped
 
-_WIDTH, _HEIGHT = 39.0, 20.0
+_WIDTH, _HEIGHT = 39.0, 21.5
 """In ems: a frame's body, less the indent of its displays."""
 
 # Heights are estimates, so a body that turns out too tall is scaled to fit, and the log says so.
@@ -24,12 +25,12 @@ _PREAMBLE = r"""\documentclass[10pt,aspectratio=169,fleqn,t]{beamer}
 \setlength{\jot}{4pt}
 \newsavebox{\bodybox}
 \newenvironment{body}{\begin{lrbox}{\bodybox}\begin{minipage}[b]{\textwidth}\raggedright
-  \setlength{\parskip}{4pt}\setlength{\abovedisplayskip}{3pt}\setlength{\belowdisplayskip}{3pt}}
+  \setlength{\parskip}{4pt}\setlength{\abovedisplayskip}{5pt}\setlength{\belowdisplayskip}{5pt}}
   {\par\vspace{0pt}\end{minipage}\end{lrbox}%
   \ifdim\ht\bodybox>205pt\typeout{Frame scaled to fit}\resizebox{!}{205pt}{\usebox{\bodybox}}%
   \else\usebox{\bodybox}\fi}
 """
-_TEXT_LINE, _PARAGRAPH_GAP, _ROW_GAP, _DISPLAY_GAP = 1.2, 0.4, 0.4, 0.5
+_REASON_LINE, _PARAGRAPH_GAP, _ROW_GAP, _DISPLAY_GAP = 1.6, 0.3, 0.5, 0.6
 _FIGURE = 16.5
 _BETWEEN_STEPS, _AFTER_A_LEAD, _WITHIN_A_STEP = 2.0, 15.0, 15.0
 """What it costs to start a frame there; a frame itself costs 10."""
@@ -80,7 +81,7 @@ def _frame(titles: Sequence[str], body: str) -> str:
 
 
 def _frames(section: Section, reveal: bool) -> list[str]:
-    rows = list(_rows(section, reveal))
+    rows = list(_rows(section, reveal and not section.is_statement))
     # A frame that starts inside a display pays for that display's margins again.
     room = _HEIGHT - _DISPLAY_GAP
     starts = frame_starts([row.height for row in rows], [row.cost for row in rows], room)
@@ -108,10 +109,14 @@ def _rows(section: Section, reveal: bool) -> Iterator[_Row]:
 
 def _paragraph(block: Prose | Figure, cover: tex.Cover) -> _Row:
     lines = wrapped(block.words if isinstance(block, Prose) else block.caption, _WIDTH)
-    size = sum(_TEXT_LINE + 0.3 * (height(text) > 2) for text, _ in lines) + _PARAGRAPH_GAP
+    size = sum(_text_height(text) for text, _ in lines) + _PARAGRAPH_GAP
     if isinstance(block, Prose):
         return _Row(cover(sentence(block.words, _WIDTH)), size)
     return _Row(tex.paragraph(block, _WIDTH, f"height={_FIGURE - 1}em"), size + _FIGURE)
+
+
+def _text_height(line: str) -> float:
+    return height(" ".join(line.split("$")[1::2]), TEXT)
 
 
 def _display(display: Display, room: float, cover: tex.Cover) -> Iterator[_Row]:
@@ -121,7 +126,10 @@ def _display(display: Display, room: float, cover: tex.Cover) -> Iterator[_Row]:
             is_reason = within >= len(step.rows)
             yield _Row(
                 text,
-                _TEXT_LINE + _ROW_GAP / 2 if is_reason else height(step.rows[within]) + _ROW_GAP,
+                _REASON_LINE
+                if is_reason
+                else height(f"{display.left * (place == within == 0)} {step.rows[within]}")
+                + _ROW_GAP,
                 _WITHIN_A_STEP + 5 * is_reason if within else _BETWEEN_STEPS if place else 1.0,
                 ending=ending,
                 left="" if place or within else left,

@@ -11,7 +11,7 @@ from derive.render.extras import require
 # Told apart by dashes as well as by colour, for a grey printer and for colour-blind readers.
 _STYLES = {
     "prior": {"color": "#E69F00", "linestyle": "--"},
-    "likelihood": {"color": "#009E73", "linestyle": ":"},
+    "likelihood": {"color": "#009E73", "linestyle": ":", "zorder": 3},
     "posterior": {"color": "#0072B2", "linestyle": "-"},
 }
 _HATCHES = {"prior": "//", "likelihood": "..", "posterior": ""}
@@ -43,7 +43,7 @@ def as_pdf(figure: Any) -> bytes:
 
 
 def _saved(figure: Any, format: str) -> bytes:
-    settings = {"svg.hashsalt": "derive", "svg.fonttype": "path", "pdf.fonttype": 42}
+    settings = {"svg.hashsalt": "derive", "svg.fonttype": "path"}
     with BytesIO() as file, require("matplotlib", "plot", "A plot").rc_context(settings):
         figure.savefig(file, format=format, metadata=_NO_DATE[format])
         return file.getvalue()

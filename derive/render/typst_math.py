@@ -85,8 +85,11 @@ class _Translator:
             return f"{tex[1:]}({self.argument()},{self.argument()})"
         if tex in _OF_ONE:
             return _OF_ONE[tex].format(self.argument())
+        if text is not None and tex == r"\begin":
+            return self.grid(text)
         if text is not None:
-            return self.grid(text) if tex == r"\begin" else _OF_TEXT[tex].format(quoted(text))
+            is_letter = len(text) == 1 and text.isalpha()
+            return _OF_TEXT[tex].format(text if is_letter else quoted(text))
         if tex == r"\left":
             sides = [self.bracket(), self.formula(), self.bracket()]
             return f"lr({_JOIN.join(filter(None, sides))})"
