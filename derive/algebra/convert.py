@@ -7,6 +7,7 @@ from decimal import Decimal
 import sympy
 from sympy import Expr, Float, Rational, S
 
+from derive.algebra import quick
 from derive.algebra.symbols import Atom, symbol_for
 from derive.notation.build import factors_of
 from derive.notation.tree import Add, Call, Const, Div, Mul, Name, Neg, Node, Num, Pow
@@ -36,14 +37,14 @@ def guarded_power(base: Expr, exponent: Expr) -> Expr:
         digits = math.log10(max(abs(factor.p), factor.q)) * max(abs(exponent.p), exponent.q)
         if digits > LONGEST_EXACT:
             return (Float(factor, DIGITS + 10) * (base / factor)) ** exponent
-    return base**exponent
+    return quick.power(base, exponent)
 
 
 _gamma = _growing(sympy.gamma)
 
 FUNCTIONS: Mapping[str, Callable[..., Expr]] = {
-    "exp": sympy.exp,
-    "log": sympy.log,
+    "exp": quick.exp,
+    "log": quick.log,
     "sqrt": sympy.sqrt,
     "abs": lambda x: abs(x) if x.is_number else sympy.Abs(x, evaluate=False),
     "sin": sympy.sin,
@@ -69,12 +70,13 @@ def convert(node: Node, otherwise: Callable[[Node], Expr]) -> Expr:
             case Add(terms):
                 return sympy.Add(*map(go, terms))
             case Neg(operand):
-                return -go(operand)
+                return quick.product(S.NegativeOne, go(operand))
             case Mul(factors):
-                return sympy.Mul(*map(go, factors))
+                return quick.product(*map(go, factors))
             case Div(top, bottom):
                 # Factor by factor, or SymPy would multiply out the 2 of 2(a + b).
-                return sympy.Mul(go(top), *(1 / go(factor) for factor in factors_of(bottom)))
+                below = (quick.power(go(factor), S.NegativeOne) for factor in factors_of(bottom))
+                return quick.product(go(top), *below)
             case Pow(base, exponent):
                 return guarded_power(go(base), go(exponent))
             case Call(function, arguments) if function in FUNCTIONS:

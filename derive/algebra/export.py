@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import sympy
-from sympy import Expr, IndexedBase, S, Symbol
+from sympy import Expr, IndexedBase, S, Symbol, cacheit
 
 from derive.algebra.convert import convert
 from derive.notation.tree import Call, Cases, Compare, Integral, Name, Node, Over
@@ -65,7 +65,7 @@ def export(node: Node) -> Expr:
 def _written_out(node: Node) -> Expr:
     match node:
         case Name(name, index):
-            return IndexedBase(name)[Symbol(index)] if index else Symbol(name)
+            return _indexed(name, index) if index else Symbol(name)
         case Call(function, arguments):
             return _SPECIAL[function](*map(export, arguments))
         case Over(operation, body, index, low, high):
@@ -86,6 +86,12 @@ def _written_out(node: Node) -> Expr:
     raise TypeError(f"{node} has no value")
 
 
+@cacheit
+def _indexed(name: str, index: str) -> Expr:
+    return IndexedBase(name)[Symbol(index)]
+
+
+@cacheit
 def _over(operation: str, body: Expr, index: Symbol, low: Expr, high: Expr) -> Expr:
     if operation in ("max", "min"):
         return (SampleMax if operation == "max" else SampleMin)(body, index, low, high)

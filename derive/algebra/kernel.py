@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S
 
+from derive.algebra import quick
 from derive.algebra.order import is_sum, looks_negative
 from derive.algebra.product import Product, raised
 from derive.algebra.rewrite import is_zero, tidy
@@ -29,7 +30,7 @@ class Square(NamedTuple):
 
     def tree(self, scope: Scope, divisor: int = 1) -> Node:
         """weight (target - slope * basis)^2, over the divisor."""
-        distance = scope.tree((self.target - self.slope * self.basis) ** 2)
+        distance = scope.tree(quick.power(self.target - self.slope * self.basis, S(2)))
         return scaled(distance, self.weight / divisor, scope)
 
 
@@ -55,7 +56,7 @@ class Kernel(NamedTuple):
     def log(self) -> Expr:
         """Its logarithm, without `others`."""
         return sympy.Add(
-            *(exponent * sympy.log(base) for base, exponent in self.powers.items()),
+            *(exponent * quick.log(base) for base, exponent in self.powers.items()),
             *(coefficient * basis for basis, coefficient in self.exponent.items()),
             *(-w * (target - slope * basis) ** 2 / 2 for w, target, slope, basis in self.squares),
         )

@@ -1,7 +1,11 @@
 """The small rewrites that the engine needs, each far cheaper than `simplify` or `solve`."""
 
+from collections.abc import Callable
+
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
+
+from derive.algebra import quick
 
 LARGEST_EXPANSION = 200
 """Nodes. Beyond this an expanded form is never the shorter one, and is slow to make."""
@@ -34,7 +38,9 @@ def multiply_out(expr: Expr) -> Expr:
         return expr
     product = S.One
     for factor in factors:
-        product = Add(*(a * b for a in Add.make_args(product) for b in Add.make_args(factor)))
+        product = Add(
+            *(quick.product(a, b) for a in Add.make_args(product) for b in Add.make_args(factor))
+        )
     return product
 
 
@@ -52,6 +58,8 @@ def common_factor(total: Expr) -> tuple[Expr, Expr]:
             shared *= base ** min(exponents)
         elif all(value == exponent for value in exponents):
             shared *= base**exponent
+    if shared is S.One:
+        return content, total
     return content * shared, Add(*(term / shared for term in Add.make_args(total)))
 
 
@@ -59,35 +67,42 @@ def one_fraction(expr: Expr) -> Expr:
     """Over one bar, with each sum multiplied out if that is shorter, and its factor taken out."""
     top, bottom = expr.as_numer_denom()
     numbers, factors = S.One, []
-    for side, sign in ((top, 1), (bottom, -1)):
+    for side, sign in ((top, S.One), (bottom, S.NegativeOne)):
         for factor in Mul.make_args(side):
             base, exponent = factor.as_base_exp()
             if not (base.is_Add and exponent.is_Integer):
-                factors.append(factor**sign)
+                factors.append(quick.power(factor, sign))
                 continue
             shared, rest = common_factor(_shorter(base))
             if rest.could_extract_minus_sign():
                 shared, rest = -shared, -rest
             numbers *= shared ** (sign * exponent)
-            factors.append(rest ** (sign * exponent))
-    return Mul(numbers, *factors)
+            factors.append(quick.power(rest, sign * exponent))
+    return quick.product(numbers, *factors)
 
 
 def _shorter(expr: Expr) -> Expr:
     if length(expr) > LARGEST_EXPANSION:
         return expr
-    return min(multiply_out(expr), expr, key=length)
+    return _shortest(multiply_out(expr), expr)
+
+
+def _shortest(*forms: Expr) -> Expr:
+    return forms[0] if len(set(forms)) == 1 else min(forms, key=length)
 
 
 def tidy(expr: Expr) -> Expr:
     """The shortest of a few equal forms."""
-    if expr.is_Atom or not any(part.is_Add for part in sympy.preorder_traversal(expr)):
+    if expr.is_Atom or not _holds(expr, lambda part: part.is_Add):
         return expr
-    forms = [_shorter(expr)]
-    if any(_is_reciprocal(part) for part in sympy.preorder_traversal(expr)):
+    forms = [expr, _shorter(expr)]
+    if _holds(expr, _is_reciprocal):
         forms.append(one_fraction(expr))
-    forms = list(dict.fromkeys([expr, *forms]))
-    return min(forms, key=length) if forms[1:] else expr
+    return _shortest(*forms)
+
+
+def _holds(expr: Expr, is_wanted: Callable[[Expr], bool]) -> bool:
+    return is_wanted(expr) or any(_holds(part, is_wanted) for part in expr.args)
 
 
 def simplest(expr: Expr) -> Expr:
@@ -117,8 +132,8 @@ def linear_in(expr: Expr, symbol: Symbol) -> tuple[Expr, Expr] | None:
     elif expr.is_Mul:
         inner = [factor for factor in expr.args if symbol in factor.free_symbols]
         if len(inner) == 1 and (line := linear_in(inner[0], symbol)):
-            rest = Mul(*(factor for factor in expr.args if factor is not inner[0]))
-            return rest * line[0], rest * line[1]
+            rest = quick.product(*(factor for factor in expr.args if factor is not inner[0]))
+            return quick.product(rest, line[0]), quick.product(rest, line[1])
     return None
 
 
@@ -127,7 +142,8 @@ def isolate(left: Expr, right: Expr, symbol: Symbol) -> Expr | None:
     if left == symbol:
         return right
     inner = [part for part in left.args if symbol in part.free_symbols]
-    if left.is_Add and len(inner) > 1 and not sympy.exp(left).has(sympy.exp):
+    has_logarithms = left.is_Add and len(inner) > 1 and left.has(sympy.log)
+    if has_logarithms and not sympy.exp(left).has(sympy.exp):
         return isolate(sympy.exp(left), sympy.exp(right), symbol)
     if len(inner) != 1:
         line = linear_in(multiply_out((left - right).as_numer_denom()[0]), symbol)

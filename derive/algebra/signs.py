@@ -8,6 +8,7 @@ from sympy import Expr, S, Symbol
 
 from derive.algebra.convert import to_sympy
 from derive.algebra.order import Order
+from derive.algebra.quick import NOT_FINITE, derivative
 from derive.algebra.rewrite import common_factor, length, linear_in
 from derive.algebra.sums import Index, total
 from derive.algebra.symbols import Atom, tree_of, varies
@@ -74,7 +75,7 @@ class Signs:
         """Positive if it increases in the symbol, negative if it decreases; of size STRICTLY
         or WEAKLY."""
         line = linear_in(expr, symbol)
-        slope = line[0] if line else expr.diff(symbol)
+        slope = line[0] if line else derivative(expr, symbol)
         if not line and slope.has(sympy.Derivative, sympy.re, sympy.sign):
             return UNPROVED
         if not line and any(self._may_vanish(part, depth) for part in _denominators(expr, symbol)):
@@ -201,13 +202,14 @@ class Signs:
 
 def _is_worth_bounding(expr: Expr) -> bool:
     """The search grows fast with length, and the signs that matter are of short sums."""
-    return bool(
-        expr.is_Symbol or (-expr).is_Symbol or (expr.is_Add and length(expr) <= LONGEST_SUM)
-    )
+    if expr.is_Add:
+        return length(expr) <= LONGEST_SUM
+    sign, rest = expr.as_coeff_Mul()
+    return bool(rest.is_Symbol) and sign in (S.One, S.NegativeOne)
 
 
 def _undefined(expr: Expr) -> bool:
-    return bool(expr.has(S.ComplexInfinity, S.NaN, S.Infinity, S.NegativeInfinity))
+    return bool(expr.has(*NOT_FINITE))
 
 
 def _denominators(expr: Expr, symbol: Symbol) -> list[Expr]:

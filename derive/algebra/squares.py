@@ -3,9 +3,9 @@
 from itertools import combinations
 from typing import NamedTuple
 
-import sympy
 from sympy import Add, Expr, S
 
+from derive.algebra import quick
 from derive.algebra.kernel import Factored, Kernel, Square
 from derive.algebra.product import E, Product
 from derive.algebra.rewrite import tidy
@@ -32,6 +32,10 @@ class Completion(NamedTuple):
         return Product.of([(E, -self.leftover / 2)])
 
 
+def _squared(expr: Expr) -> Expr:
+    return quick.power(expr, S(2))
+
+
 def over_sample(square: Square, index: Index, scope: Scope) -> Completion:
     """The sum over the observations, as one square and what is left."""
     weight, target, slope, basis = square
@@ -39,14 +43,14 @@ def over_sample(square: Square, index: Index, scope: Scope) -> Completion:
     def summed(expr: Expr, operation: str = "sum") -> Expr:
         return total(expr, index, scope.order, operation)
 
-    before = scope.tree(summed(weight * (target - slope * basis) ** 2))
+    before = scope.tree(summed(quick.product(weight, _squared(target - slope * basis))))
     a, b, c = (summed(weight * part) for part in (slope**2, slope * target, target**2))
     if varies(weight, index.letter) or varies(slope, index.letter):
         return Completion(before, a, b, c, Square(a, b / a, S.One, basis), c - b**2 / a)
     mean = summed(target, "mean")
     parts = varying_parts(target, index.letter)
     varying = Add(*(part * factor for part, factor in parts.items() if part != 1))
-    spread = summed(weight * (varying - summed(varying, "mean")) ** 2)
+    spread = summed(quick.product(weight, _squared(varying - summed(varying, "mean"))))
     whole = Square(summed(weight), mean, slope, basis)
     return Completion(before, a, whole.weight * slope * mean, c, whole, spread)
 
@@ -56,11 +60,11 @@ def completed(factored: Factored, scope: Scope) -> tuple[Factored, Completion | 
     kernel = factored.kernel
     symbol = symbol_for(kernel.variable)
     basis = kernel.squares[0].basis if kernel.squares else symbol
-    if not kernel.squares and sympy.log(symbol) ** 2 in kernel.exponent:
-        basis = sympy.log(symbol)
+    if not kernel.squares and _squared(quick.log(symbol)) in kernel.exponent:
+        basis = quick.log(symbol)
     exponent, powers = dict(kernel.exponent), dict(kernel.powers)
     squares = list(kernel.squares)
-    if bare := exponent.pop(basis**2, None):
+    if bare := exponent.pop(_squared(basis), None):
         squares.append(Square(-2 * bare, S.Zero, S.One, basis))
     if basis == symbol:
         linear = exponent.pop(basis, S.Zero)
@@ -75,13 +79,18 @@ def completed(factored: Factored, scope: Scope) -> tuple[Factored, Completion | 
         return factored, None
     pulled = Add(*(s.weight * s.slope * s.target for s in squares))
     b, c = pulled + linear, Add(*(s.weight * s.target**2 for s in squares))
-    variance = tidy(1 / a)
+    variance = tidy(quick.power(a, S.NegativeOne))
     apart = (
-        tidy(s.weight * t.weight * variance) * (t.slope * s.target - s.slope * t.target) ** 2
+        quick.product(
+            tidy(quick.product(s.weight, t.weight, variance)),
+            _squared(t.slope * s.target - s.slope * t.target),
+        )
         for s, t in combinations(squares, 2)
     )
-    leftover = Add(*apart) - tidy(linear * (2 * pulled + linear) * variance)
-    centre = scope.define(("M", "C"), scope.tree(tidy(b * variance)))
+    leftover = Add(*apart)
+    if linear != 0:
+        leftover -= tidy(linear * (2 * pulled + linear) * variance)
+    centre = scope.define(("M", "C"), scope.tree(tidy(quick.product(b, variance))))
     spread = scope.define(("V", "W"), scope.tree(variance), POSITIVE)
     square = Square(1 / spread, centre, S.One, basis)
     linear_part = [scope.tree(-2 * linear * basis)] if linear != 0 else []

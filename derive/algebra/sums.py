@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Expr, Mul, S, sift
 
 from derive.algebra.convert import to_sympy
 from derive.algebra.order import Order
+from derive.algebra.quick import product
 from derive.algebra.symbols import Atom, varies
 from derive.notation.tree import ONE, Node, Over
 
@@ -24,12 +25,11 @@ def varying_parts(expr: Expr, letter: str) -> dict[Expr, Expr]:
     """Each part that changes with the index, to its constant coefficient; 1 holds the rest."""
     parts: dict[Expr, Expr] = {}
     for term in Add.make_args(expr):
-        factors = Mul.make_args(term)
-        varying = Mul(*(factor for factor in factors if varies(factor, letter)))
-        constant = Mul(*(factor for factor in factors if not varies(factor, letter)))
+        sides = sift(Mul.make_args(term), lambda factor: varies(factor, letter), binary=True)
+        varying, constant = (product(*side) for side in sides)
         inner = varying_parts(varying, letter) if varying.is_Add else {varying: S.One}
         for part, coefficient in inner.items():
-            parts[part] = parts.get(part, S.Zero) + constant * coefficient
+            parts[part] = parts.get(part, S.Zero) + product(constant, coefficient)
     return parts
 
 
@@ -38,7 +38,9 @@ def total(expr: Expr, index: Index, order: Order, operation: str = "sum") -> Exp
     count = to_sympy(index.size) if operation == "sum" else S.One
     return Add(
         *(
-            coefficient * (count if part == 1 else Atom(index.over(operation, order.tree(part))))
+            product(
+                coefficient, count if part == 1 else Atom(index.over(operation, order.tree(part)))
+            )
             for part, coefficient in varying_parts(expr, index.letter).items()
         )
     )

@@ -45,14 +45,17 @@ def from_family(found: Normalised, which: str, scope: Scope) -> Moment | None:
 
 
 def of_member(member: Member, which: str, scope: Scope) -> Moment | None:
+    if not (moment := _as_declared(member, which, scope)):
+        return None
+    return moment._replace(value=scope.tidied(scope.unfold(moment.value)))
+
+
+def _as_declared(member: Member, which: str, scope: Scope) -> Moment | None:
     if not (declared := member.moment(which)):
         return None
     condition = declared.condition
     doubts = scope.in_doubt([condition] if isinstance(condition, Compare) else [])
-    if doubts is None:
-        return None
-    value = scope.tree(tidy(to_sympy(scope.unfold(declared.value))))
-    return Moment(value, declared.value, tuple(doubts))
+    return None if doubts is None else Moment(declared.value, declared.value, tuple(doubts))
 
 
 def lacks(found: Normalised, which: str, scope: Scope) -> bool:
@@ -62,7 +65,7 @@ def lacks(found: Normalised, which: str, scope: Scope) -> bool:
         is_linear = linear_in(to_sympy(change.inverse), symbol_for(change.letter))
         return bool(is_linear) and lacks(inner, which, change.scope)
     if member := found.whole_member:
-        return which not in member.family.no_formula and not from_family(found, which, scope)
+        return which not in member.family.no_formula and not _as_declared(member, which, scope)
     return _has_heavy_tail(found, 1 if which == "mean" else 2, scope)
 
 

@@ -34,11 +34,11 @@ def particular(general: Posterior, numbers: Numbers) -> Posterior:
 
 def _is_degenerate(general: Posterior, numbers: Numbers) -> bool:
     """An empty sample has no mean, and regressors that are all zero give no slope."""
+    if not numbers.values:
+        return False
     sizes = [o.sample.size for o in general.likelihood.observations if o.sample]
     weights = [general.scope.tree(c.square.weight) for c in general.likelihood.completions]
-    return bool(numbers.values) and any(
-        numbers.holds(compare(divisor, ">", ZERO)) is False for divisor in sizes + weights
-    )
+    return any(numbers.holds(compare(divisor, ">", ZERO)) is False for divisor in sizes + weights)
 
 
 def _component(component: Component, general: Posterior, numbers: Numbers) -> Component:

@@ -61,10 +61,11 @@ class Risk:
 def where_positive(gain: Expr, unknown: Name) -> tuple[Expr, Expr] | None:
     """The roots between which a quadratic that opens downwards is positive."""
     symbol = symbol_for(unknown)
-    if not gain.is_polynomial(symbol) or sympy.degree(gain, symbol) != 2:
+    is_polynomial = gain.free_symbols == {symbol} and gain.is_polynomial(symbol)
+    if not is_polynomial or sympy.degree(gain, symbol) != 2:
         return None
     a, b, c = sympy.Poly(gain, symbol).all_coeffs()
-    if not (a.is_number and a < 0 and b.is_number and c.is_number and b**2 > 4 * a * c):
+    if not (a < 0 and b**2 > 4 * a * c):
         return None
     low, high = ((-b + sign * sympy.sqrt(b**2 - 4 * a * c)) / (2 * a) for sign in (S.One, -S.One))
     return low, high

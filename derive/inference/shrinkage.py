@@ -8,6 +8,7 @@ from derive.algebra.collect import collect
 from derive.algebra.convert import to_sympy
 from derive.algebra.kernel import Kernel
 from derive.algebra.order import Role
+from derive.algebra.quick import derivative
 from derive.algebra.rewrite import is_zero, isolate, linear_in, one_fraction, tidy
 from derive.algebra.scope import Scope
 from derive.algebra.symbols import names_in, symbol_for
@@ -36,7 +37,7 @@ def statistics_in(expr: Expr, scope: Scope) -> list[Symbol]:
 
 
 def score(kernel: Kernel) -> Expr:
-    return kernel.log().diff(symbol_for(kernel.variable))
+    return derivative(kernel.log(), symbol_for(kernel.variable))
 
 
 def shrinkage(posterior: Posterior, estimator: Expr) -> Shrinkage | None:

@@ -102,9 +102,11 @@ class Solution:
         return next((part for part in statistics if summarised & set(names(part))), None)
 
     def _require_enough_summaries(self) -> None:
+        if not self.model.values.summaries:
+            return
         likelihood = self.general.likelihood
         needed = add(likelihood.collected.kernel.tree(self.scope), *likelihood.bounds[:2])
-        if self.model.values.summaries and (unfixed := self._unfixed(needed)):
+        if unfixed := self._unfixed(needed):
             raise DataError(
                 f"The posterior depends on {plain(unfixed)}, which the summaries do not fix."
                 " Give that, with the sample's size, or give the observations themselves."

@@ -195,6 +195,7 @@ class Typeset(Node):
 ZERO, ONE, TWO = Num(Decimal(0)), Num(Decimal(1)), Num(Decimal(2))
 PI, INFINITY = Const("pi"), Const("inf")
 MINUS_INFINITY = Neg(INFINITY)
+_LEAVES = Num | Name | Const
 
 
 def children(node: Node) -> Iterator[Node]:
@@ -214,7 +215,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
-    if isinstance(node, Num | Name | Const):
+    if isinstance(node, _LEAVES):
         return node
     parts = []
     for name in node.__match_args__:
@@ -241,20 +242,27 @@ def replace(node: Node, replacements: Mapping[Node, Node]) -> Node:
 
 def names(node: Node) -> list[Name]:
     """The free names, in order of first appearance. `x_i` is free even under a sum over i."""
+    return list(_free(node))
+
+
+def _free(node: Node) -> Mapping[Name, None]:
     if isinstance(node, Name):
-        return [node]
-    found: dict[Name, None] = {}
-    for child in children(node):
-        found.update(dict.fromkeys(names(child)))
-    if isinstance(node, Over):
-        found.pop(Name(node.index), None)
-    elif isinstance(node, Integral | At):
-        found.pop(node.variable, None)
-    return list(found)
+        return {node: None}
+    # A node never changes, so it can keep the answer.
+    if (found := vars(node).get("_free")) is None:
+        found = {}
+        for child in children(node):
+            found.update(_free(child))
+        if isinstance(node, Over):
+            found.pop(Name(node.index), None)
+        elif isinstance(node, Integral | At):
+            found.pop(node.variable, None)
+        vars(node)["_free"] = found
+    return found
 
 
 def holds(node: Node, name: Name) -> bool:
-    return name in names(node)
+    return name in _free(node)
 
 
 def varies_with(node: Node, index: str) -> bool:
