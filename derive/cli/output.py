@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from derive.api.presenting import DETAILS, Presentation
 from derive.errors import DeriveError
-from derive.render.formats import DEFAULT_FORMAT, FORMATS, encoded, format_of, render
+from derive.render.formats import DEFAULT_FORMAT, FORMATS, encoded, format_of
 
 if TYPE_CHECKING:
     from derive.api.result import Result
@@ -32,10 +32,8 @@ class Destination(NamedTuple):
             from derive.render.files import save
 
             save(lesson, self.path, self.format, self.shown.reveal)
-        elif FORMATS[self.format].is_binary:
-            to_standard_output(encoded(lesson, self.format))
         else:
-            to_standard_output(render(lesson, self.format, self.shown.reveal))
+            to_standard_output(encoded(lesson, self.format, self.shown.reveal))
 
 
 def add_output_options(parser: ArgumentParser) -> None:
