@@ -77,7 +77,7 @@ def target_of(text: str | None, model: Model) -> Node:
         return unknowns[0]
     choices = listed([name.name for name in unknowns], "or")
     if text is None:
-        raise ModelError(f"Say what to estimate: give a target, such as {choices}.")
+        raise ModelError(f"Say what to estimate, with `--target` or `target=`: {choices}.")
     target = formula(text, model)
     data = {variable.name.name for variable in model.observed}
     if not set(names(target)) & set(unknowns) or any(n.name in data for n in names(target)):

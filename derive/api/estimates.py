@@ -19,7 +19,7 @@ from derive.lesson import risk
 from derive.lesson.cast import Letters
 from derive.lesson.opening import opening
 from derive.lesson.steps import Block, Lesson, Section, Words
-from derive.lesson.writing import words
+from derive.lesson.writing import say, words
 from derive.notation.plain import plain
 from derive.notation.tree import Name, Node
 
@@ -145,11 +145,19 @@ class Estimate(AboutATarget):
             found.append((error, self.scope.tree(self.risk.mse)))
         return found
 
+    def _no_figure(self) -> list[Section]:
+        try:
+            _ = self.at_the_data
+        except NoAnswer as reason:
+            if self.model.values:
+                return [Section("At the values given", (say("{}", reason.message),))]
+        return []
+
     def first_sections(self) -> list[Section]:
         return [opening(self.cast)]
 
     @cached_property
     def lesson(self) -> Lesson:
         sections = [*self.first_sections(), *self.sections(), *self.risk_sections()]
-        sections += risk.at_the_values(self.figures(), self.at_the_unknown)
+        sections += risk.at_the_values(self.figures(), self.at_the_unknown) or self._no_figure()
         return Lesson(f"The {self.title}", tuple(sections), self.provided)

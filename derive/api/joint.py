@@ -7,8 +7,11 @@ from sympy import Expr, ImmutableMatrix
 
 from derive.api.result import Result
 from derive.errors import DataError, ModelError, NoAnswer
+from derive.inference.conditional import parents
 from derive.inference.distribution import Distribution, as_tree
+from derive.inference.observations import chosen
 from derive.inference.parts import inside
+from derive.inference.predictive import Predictions
 from derive.inference.several import Marginal, Several
 from derive.inference.several_predictive import predictive
 from derive.lesson.several import joint_lesson, marginal_lesson
@@ -134,14 +137,11 @@ class JointDerivation(Result):
         return self.predictive_of(first.name.name)
 
     def predictive_of(self, name: str) -> Distribution:
-        observed = {variable.name.name: variable for variable in self.model.observed}
-        if name not in observed:
-            raise NoAnswer(f"{name} is not observed. Choose from {', '.join(observed)}.")
-        return predictive(self.several, observed[name]).distribution
-
-    def posteriors(self) -> list[Marginal]:
-        single = [variable.name.name for variable in self.model.unknowns if not variable.size]
-        return [self._chosen] if self._chosen else list(map(self.marginal_of, single))
+        variable = chosen(self.model, name)
+        used = [unknown for unknown in parents(variable) if unknown in self.several.names]
+        if len(used) == 1 and not used[0].index:
+            return Predictions(self.marginal_of(used[0].name), variable).posterior
+        return predictive(self.several, variable).distribution
 
     @cached_property
     def lesson(self) -> Lesson:

@@ -8,6 +8,8 @@ from sympy import Expr, S
 
 from derive.algebra.convert import to_sympy
 from derive.algebra.order import Role
+from derive.algebra.quick import derivative
+from derive.algebra.rewrite import multiply_out
 from derive.algebra.scope import Scope
 from derive.algebra.symbols import hides, symbol_for
 from derive.algebra.terms import terms_in
@@ -16,6 +18,8 @@ from derive.inference import moments
 from derive.inference.normalise import Normalised, is_elementary
 from derive.notation.support import POSITIVE
 from derive.notation.tree import ZERO, Compare, Name
+
+HIGHEST_ORDER = 4
 
 
 class Averages:
@@ -68,7 +72,9 @@ class Averages:
         symbol, letter = symbol_for(self.letter), Name("s'")
         for factor in sympy.Mul.make_args(basis):
             part, order = factor.as_base_exp()
-            if order.is_Integer and order > 0 and (part == symbol or isinstance(part, sympy.log)):
+            if order in range(1, HIGHEST_ORDER + 1) and (
+                part == symbol or isinstance(part, sympy.log)
+            ):
                 scope, tilt = self.scope.with_name(letter, Role.PRIOR, POSITIVE), symbol_for(letter)
                 tilted = scope.tree(sympy.exp(-tilt * part) * basis / factor)
                 moment = moments.expectation(tilted, self.density, scope)
@@ -78,7 +84,10 @@ class Averages:
                     None if needs is None else self._value(moment._replace(conditions=tuple(needs)))
                 )
                 if value is not None and not hides(value, letter):
-                    return (-1) ** order * value.diff(tilt, order).xreplace({tilt: S.Zero})
+                    value = sympy.expand_mul(value)
+                    for _ in range(order):
+                        value = multiply_out(-derivative(value, tilt))
+                    return value.xreplace({tilt: S.Zero})
         return None
 
     def _value(self, moment: moments.Moment | None) -> Expr | None:

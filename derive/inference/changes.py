@@ -62,6 +62,10 @@ def _candidates(kernel: Kernel, support: Support, scope: Scope) -> Iterator[Expr
         ratio = first / tidy(first.xreplace({symbol: -intercept / slope}))
         yield from (f for f in (ratio, -ratio) if scope.signs.not_negative(f))
     yield from lines
+    for base in kernel.powers:
+        terms = terms_in(base, kernel.variable, scope)
+        if len(terms) == 2 and S.One in terms and base not in lines:
+            yield (base - terms[S.One]) / terms[S.One]
     inside = [basis for base in kernel.powers for basis in terms_in(base, kernel.variable, scope)]
     for basis in (*kernel.exponent, *inside):
         if isinstance(basis, sympy.exp | sympy.log) or (

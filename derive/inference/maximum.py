@@ -23,7 +23,8 @@ from derive.algebra.terms import terms_in
 from derive.errors import NoAnswer
 from derive.inference.likelihood import Likelihood, Observation, likelihood_of
 from derive.inference.results import Numbers, inexact
-from derive.notation.build import add, call, fill, folded, number
+from derive.notation.build import add, call, fill, folded, neg, number
+from derive.notation.plain import plain
 from derive.notation.support import Support
 from derive.notation.tree import INFINITY, MINUS_INFINITY, ONE, Name, Node, holds, names
 from derive.numerics.evaluate import Undefined, evaluate
@@ -52,21 +53,24 @@ def maximum(observations: Sequence[Observation], unknown: Name, scope: Scope) ->
     found = Maximum(unknown, likelihood, support)
     if kernel.tree(scope) == ONE:
         raise NoAnswer(
-            f"The likelihood is the same for every possible value of {unknown.name}, so the"
-            " maximum likelihood estimator is not unique."
+            "The likelihood is the same at every value with"
+            f" {plain(support.condition(unknown) or unknown)}, so the maximum likelihood"
+            " estimator is not unique."
         )
     if kernel.others or kernel.log().has(sympy.gamma) or _has_kink(kernel):
         return found
     score = kernel.log().diff(symbol)
+    # Each base is positive, so its term in the score has the sign of this.
+    pulls = [exponent * base.diff(symbol) for base, exponent in kernel.powers.items()]
+    pulls.append(kernel._replace(powers={}).log().diff(symbol))
     for sign, end in ((1, support.high), (-1, support.low)):
-        if end not in (INFINITY, MINUS_INFINITY) and scope.signs.positive(sign * score):
+        rises = all(pull == 0 or scope.signs.positive(sign * pull) for pull in pulls)
+        if end not in (INFINITY, MINUS_INFINITY) and (rises or scope.signs.positive(sign * score)):
             return found._replace(value=end, score=score)
-    root = None if support.discrete else _only_root(score, unknown, scope)
+    root = None if support.discrete else _only_peak(score, unknown, scope)
     if root is None:
         return found._replace(score=score)
-    curvature = simplest(score.diff(symbol).xreplace({symbol: root}))
-    if not scope.signs.not_negative(-curvature):
-        return found._replace(score=score)
+    curvature = tidy(score.diff(symbol).xreplace({symbol: root}))
     return found._replace(
         value=_clamped(root, support, scope), score=score, root=root, curvature=curvature
     )
@@ -78,31 +82,32 @@ def _has_kink(kernel: Kernel) -> bool:
     )
 
 
-def _only_root(score: Expr, unknown: Name, scope: Scope) -> Expr | None:
-    """The one root of a numerator with two terms, or the one positive root of a quadratic."""
+def _only_peak(score: Expr, unknown: Name, scope: Scope) -> Expr | None:
+    """Where the score passes from positive to negative, if it is proved to do so just once.
+
+    Its numerator must have two terms, or be a quadratic with one positive root.
+    """
     symbol, signs = symbol_for(unknown), scope.signs
-    terms = terms_in(score.as_numer_denom()[0], unknown, scope)
-    is_positive = signs.not_negative(symbol)
-    if is_positive and all(basis == 1 or basis.as_base_exp()[0] == symbol for basis in terms):
-        lowest = min(
-            terms,
-            key=lambda basis: sympy.degree(basis, symbol) if basis.is_polynomial(symbol) else 99,
-        )
+    top, bottom = score.as_numer_denom()
+    if not signs.not_negative(bottom):
+        top, bottom = -top, -bottom
+    terms = terms_in(top, unknown, scope)
+    if not signs.not_negative(bottom):
+        return None
+    if signs.not_negative(symbol) and all(basis.is_polynomial(symbol) for basis in terms):
+        lowest = min(terms, key=lambda basis: sympy.degree(basis, symbol))
         terms = {basis / lowest: coefficient for basis, coefficient in terms.items()}
-    if len(terms) == 2 or set(terms) == {symbol}:
-        (first, a), (second, b) = [
-            *sorted(terms.items(), key=lambda pair: pair[0] == 1),
-            (S.One, S.Zero),
-        ][:2]
+    if set(terms) == {S.One, symbol, symbol**2} and signs.not_negative(symbol):
+        a, b, c = -terms[symbol**2], terms[symbol], terms[S.One]
+        is_peak = signs.not_negative(a) and signs.not_negative(c)
+        return (b + sympy.sqrt(b**2 + 4 * a * c)) / (2 * a) if is_peak else None
+    pairs = [*terms.items(), (S.One, S.Zero)][:2] if len(terms) <= 2 else []
+    for (first, a), (second, b) in sorted(permutations(pairs), key=lambda way: way[0][0] == 1):
         function = (first / second).powsimp()
-        if function == symbol or signs.direction(function, symbol):
+        direction = signs.direction(function, symbol) if signs.not_negative(second) else 0
+        if direction and signs.not_negative(-a * direction):
             root = isolate(function, simplest(-b / a), symbol)
             return None if root is None else tidy(root)
-    if set(terms) == {S.One, symbol, symbol**2} and is_positive:
-        a, b, c = terms[symbol**2], terms[symbol], terms[S.One]
-        a, b, c = (-a, -b, -c) if signs.not_negative(-a) else (a, b, c)
-        if signs.positive(a) and signs.not_negative(-c):
-            return (sympy.sqrt(b**2 - 4 * a * c) - b) / (2 * a)
     return None
 
 
@@ -157,11 +162,18 @@ def _numerically(step: Maximum, numbers: Numbers) -> Node:
         )
     try:
         place = Measure(height, unknown, support).mode()
+        # Of equal peaks the least is found, so the mirror image finds the greatest.
+        mirror = support._replace(low=neg(support.high), high=neg(support.low))
+        other = -Measure(fill(height, {unknown: neg(unknown)}), unknown, mirror).mode()
     except Undefined as error:
         raise NoAnswer(f"The likelihood's maximum could not be located. {error}") from None
     if abs(place) == float("inf"):
         raise NoAnswer(
             f"The likelihood keeps rising as {unknown.name} runs off, so it has no maximum."
+        )
+    if abs(other - place) > 1e-6 * (abs(place) + abs(other)) + 1e-9:
+        raise NoAnswer(
+            f"The maximiser is not unique: {float(place):.6g} and {float(other):.6g} tie."
         )
     step_aside = 1 if support.discrete else (abs(place) + 1) * 1e-6
     with suppress(Undefined):

@@ -10,12 +10,13 @@ from derive.errors import NoAnswer
 from derive.inference.likelihood import Observation, likelihood_of
 from derive.inference.naming import Preference
 from derive.inference.normalise import Normalised, exactly, is_elementary, normalise
-from derive.inference.results import Numbers, inexact
+from derive.inference.results import SECONDS_A_NUMBER, Numbers, inexact
 from derive.inference.update import Component, Posterior, conditions, update
 from derive.notation.build import compare, folded, mul
 from derive.notation.plain import plain
 from derive.notation.support import Support
 from derive.notation.tree import INFINITY, MINUS_INFINITY, ZERO, Node, names
+from derive.numerics.budget import budget
 from derive.numerics.evaluate import Undefined
 from derive.numerics.measure import Divergent, Measure
 from derive.numerics.nodes import is_pooled
@@ -85,8 +86,9 @@ def _by_quadrature(found: Normalised, numbers: Numbers, failed: Sequence[Node]) 
     if set(names(weight) + names(found.support.low) + names(found.support.high)) - {unknown}:
         return found
     try:
-        measure = Measure(weight, unknown, found.support)
-        total = inexact(measure.total)
+        with budget(SECONDS_A_NUMBER):
+            measure = Measure(weight, unknown, found.support)
+            total = inexact(measure.total)
     except Divergent as error:
         need = f" It is proper only if {plain(numbers.scope.unfold(failed[0]))}." if failed else ""
         raise NoAnswer(

@@ -17,8 +17,11 @@ from derive.model.model import Model
 from derive.notation.build import call, mul, sub
 from derive.notation.support import Support
 from derive.notation.tree import ONE, ZERO, Name, Node
+from derive.numerics.budget import budget
 from derive.numerics.evaluate import Undefined, evaluate
 from derive.numerics.measure import Divergent
+
+SECONDS_TO_NORMALISE = 2
 
 
 class Piece(NamedTuple):
@@ -99,7 +102,8 @@ def _converges(found: Normalised, numbers: Numbers) -> bool | None:
     if found.route or numbers.missing(total):
         return None
     try:
-        return bool(evaluate(numbers.put_in(total)) > 0)
+        with budget(SECONDS_TO_NORMALISE):
+            return bool(evaluate(numbers.put_in(total)) > 0)
     except Divergent:
         return False
     except Undefined:

@@ -32,11 +32,13 @@ from derive.notation.tree import (
     names,
     walk,
 )
+from derive.numerics.budget import budget
 from derive.numerics.evaluate import evaluate, extended, truth
 from derive.numerics.nodes import is_pooled
 from derive.numerics.precise import Divergent, Real, Undefined, mp
 
 QUADRATURE_DIGITS = 15
+SECONDS_A_NUMBER = 30
 LONGEST_FRACTION = 24
 
 
@@ -75,7 +77,8 @@ def decimal_tree(value: Decimal) -> Node:
 def numerically(subject: str) -> Iterator[None]:
     """Says why a number could not be computed."""
     try:
-        yield
+        with budget(SECONDS_A_NUMBER):
+            yield
     except Divergent:
         raise NoAnswer(f"{subject} does not exist: its integral diverges.") from None
     except Undefined as error:

@@ -112,9 +112,18 @@ class Several:
     def conditional(self, found: Step) -> tuple[Member | None, Observation]:
         """A step's law with short parameters, and its density."""
         member, sample = found.normalised.whole_member, found.result.sample
+        support = found.normalised.support.with_ends(
+            lambda end: opened(end, self.names, self.scope)
+        )
+        own = set(inequalities(self.priors[found.unknown].support, found.unknown))
+        ends = tuple(
+            end
+            for end in inequalities(support, found.unknown)
+            if end not in own or len(set(names(end)) & set(self.names)) > 1
+        )
         if member is None:
             return None, Observation(
-                opened(found.normalised.density, self.names, self.scope), (), sample
+                opened(found.normalised.density, self.names, self.scope), ends, sample
             )
         arguments = {}
         for key, value in member.arguments.items():
@@ -126,7 +135,7 @@ class Several:
                 )
             arguments[key] = value
         member = member._replace(arguments=arguments)
-        return member, Observation(self.scope.fill(member.density(found.unknown), {}), (), sample)
+        return member, Observation(self.scope.fill(member.density(found.unknown), {}), ends, sample)
 
     def chain_for(self, wanted: set[Name]) -> tuple[list[Observation], list[Variable]]:
         """The conditionals that these unknowns rest on. The others integrate to 1."""

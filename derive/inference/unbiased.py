@@ -157,7 +157,17 @@ def by_correcting(target: Expr, sample: WholeSample, unknown: Name) -> Corrected
     moments, function, rest = {}, S.Zero, target
     for _ in range(MOST_CORRECTIONS):
         if symbol not in (rest := simplest(rest)).free_symbols:
-            return Corrected(moments, sympy.factor(function + rest), tuple(sample.conditions))
+            function = sympy.factor(function + rest)
+            below = (part.as_base_exp()[0] for part in sympy.Mul.make_args(sympy.denom(function)))
+            needs = (
+                compare(scope.tree(part), "!=", ZERO) for part in below if not part.has(letter)
+            )
+            doubts = scope.in_doubt(needs)
+            return (
+                None
+                if doubts is None
+                else Corrected(moments, function, (*sample.conditions, *doubts))
+            )
         wanted = _leading(rest, unknown, scope)
         guess = letter ** (wanted[0] / leading[0]) if wanted else None
         expected = (
@@ -187,10 +197,23 @@ def _leading(expr: Expr, unknown: Name, scope: Scope) -> tuple[Expr, Expr] | Non
 def by_shifting(target: Expr, sample: WholeSample, unknown: Name) -> Shifts | None:
     """The whole target at once, or else each of its terms."""
     for terms in ([target], Add.make_args(multiply_out(target))):
-        found = [_shifted(term, sample, unknown) for term in terms]
+        found = [_multiple(term, sample, unknown) for term in terms]
         if all(found):
             return Shifts(tuple(filter(None, found)))
     return None
+
+
+def _multiple(target: Expr, sample: WholeSample, unknown: Name) -> Shifted | None:
+    """A sign or a number in front plays no part in the shift."""
+    multiple, rest = target.as_coeff_Mul()
+    found = _shifted(rest, sample, unknown)
+    if found is None or multiple == 1:
+        return found
+    factor = sample.scope.tree(multiple)
+    event = found.event and (found.event[0], mul(factor, found.event[1]))
+    return found._replace(
+        target=mul(factor, found.target), function=mul(factor, found.function), event=event
+    )
 
 
 def _shifted(target: Expr, sample: WholeSample, unknown: Name) -> Shifted | None:

@@ -1,6 +1,7 @@
 """The method of moments, the Cramér-Rao bound and the best unbiased estimator."""
 
 from derive.algebra.scope import Scope
+from derive.algebra.symbols import symbol_for
 from derive.inference.densities import density_of
 from derive.inference.matching_moments import ByMoments
 from derive.inference.unbiased import Bound, Corrected, Shifted, Shifts
@@ -15,7 +16,10 @@ from derive.notation.tree import ONE, TWO, Derivative, Name, Node, Quantity, hol
 
 def by_moments(found: ByMoments, names: dict[Name, Name], scope: Scope) -> Section:
     tree, given = scope.tree, tuple(found.estimates)
-    blocks: list[Block] = [say("One observation has")]
+    lead = "One observation has"
+    if found.equations[0].function.is_Pow:
+        lead = "The first moment is free of the parameter, so we use the second:"
+    blocks: list[Block] = [say(lead)]
     for equation in found.equations:
         moment = Quantity("E", (tree(equation.function),), given)
         blocks.append(chain(moment, equals(tree(equation.expected)), where=found.conditions))
@@ -26,6 +30,12 @@ def by_moments(found: ByMoments, names: dict[Name, Name], scope: Scope) -> Secti
     for equation in found.equations:
         left = fill(tree(equation.averaged), names)
         blocks.append(chain(left, equals(tree(equation.observed))))
+    blocks.append(
+        say(
+            "The method does not keep an estimate inside the range that the model and the data"
+            " allow."
+        )
+    )
     return Section("The method of moments", tuple(blocks))
 
 
@@ -75,7 +85,10 @@ def _attainment(found: Bound, target: Node, cast: Letters) -> list[Block]:
     blocks: list[Block] = [
         say(rule + " Here"),
         chain(score, equals(mul(factor, sub(statistic, mean)))),
-        say("So it is attained for {} and its linear functions, and for no other target.", mean),
+        say(
+            "So it is attained for {} and its linear functions, and for no other target.",
+            tree(found.linear.mean.as_independent(symbol_for(unknown), as_Add=False)[1]),
+        ),
     ]
     if found.estimator is None:
         return [
@@ -138,7 +151,7 @@ def unbiased(
             for guess, mean in way.moments.items()
         ]
         blocks.append(say("Correcting these so that the mean is {} gives", target))
-        function, where = tree(way.function), sample.conditions
+        function, where = tree(way.function), list(way.conditions)
     else:
         blocks = [
             say("Write {} for a value of {}:", letter, capital),

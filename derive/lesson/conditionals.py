@@ -79,4 +79,10 @@ def gibbs(solutions: Sequence[Solution], variables: Sequence[Variable]) -> Secti
             )
         else:
             blocks.append(say(f"{place}. Draw {{}}{each} from its conditional above.", unknown))
+    if not all(solution.general.has_proper_prior for solution in solutions):
+        text = (
+            "A prior here is not normalised. Proper conditionals do not make the joint posterior"
+            " proper, and the sampler means nothing unless it is: show that first."
+        )
+        blocks.append(say(text))
     return Section("The Gibbs sampler", tuple(blocks))

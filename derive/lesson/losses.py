@@ -103,6 +103,8 @@ def against_the_mle(risk: Risk, rival: Risk, name: Name, target: Node, cast: Cas
         say("So the Bayes estimator is the better exactly where this is positive:"),
         chain(sub(theirs, squared_error(name, target, given)), equals(tree(gain)), where=where),
     ]
+    if gain == 0:
+        blocks[2:] = [say("That is the Bayes estimator's error too.")]
     numbers = cast.solution.numbers
     if ends := where_positive(to_sympy(numbers.put_in(tree(gain))), cast.unknown):
         low, high = (rounded(numbers.value(tree(end)), AFTER_A_FRACTION) for end in ends)

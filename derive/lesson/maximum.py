@@ -80,10 +80,17 @@ def _one(step: Maximum, scope: Scope) -> list[Block]:
     blocks += [
         say("The slope vanishes at just one point:"),
         chain(At(score, unknown, root), equals(ZERO), where=where),
-        say("There the second derivative is negative, so this is the maximum:"),
+        say("It passes there from positive to negative, so this is the maximum. As a check,"),
         chain(Derivative(score, unknown), equals(second)),
         chain(At(second, unknown, root), equals(scope.tree(step.curvature)), where=where),
     ]
+    if step.value == root and any(where) and scope.in_doubt(filter(None, where)):
+        blocks.append(
+            say(
+                "If that point is an end of the range, the slope keeps one sign, and the"
+                " maximum is at that end."
+            )
+        )
     if step.value != root:
         blocks.append(
             say(

@@ -1,11 +1,12 @@
 """States the model, and each name's role as it was read."""
 
 from derive.families.member import Member
-from derive.families.wrappers import Rows
+from derive.families.wrappers import Custom, Flat, Rows
 from derive.inference.conditional import parents
+from derive.inference.densities import support_of
 from derive.lesson.cast import Letters
 from derive.lesson.steps import Block, Prose, Section, Words
-from derive.lesson.writing import chain, distributed, listed, words
+from derive.lesson.writing import chain, distributed, equals, listed, words
 from derive.model.model import Variable
 from derive.notation.build import compare
 from derive.notation.plain import plain
@@ -19,6 +20,9 @@ def opening(cast: Letters) -> Section:
     roles += words(
         " The unknowns are {}." if unknowns[1:] else " The unknown is {}.", listed(unknowns)
     )
+    free = (v for v in model.unknowns if isinstance(v.source, Flat))
+    if ranges := [c for v in free if (c := support_of(v.source).condition(v.name))]:
+        roles += words(" We take {}.", listed(ranges))
     if model.observed[1:] or model.observed[0].size:
         roles += words(" Given {}, the observations are independent.", listed(unknowns))
     sizes = [variable.size for variable in model.observed]
@@ -55,6 +59,11 @@ def _stated(variable: Variable, given: tuple[Node, ...]) -> list[Block]:
         rows = zip(source.values, source.rows, strict=True)
         conditions = ((compare(source.unknown, "=", value), row) for value, row in rows)
         return [b for c, row in conditions for b in _stated(variable._replace(source=row), (c,))]
+    if isinstance(source, Custom) and source.normalised and given and not variable.event:
+        density = Quantity("f", (variable.name,), given)
+        return [
+            chain(density, equals(source.formula), where=[source.support.condition(variable.name)])
+        ]
     if isinstance(source, Member):
         return [chain(Quantity("", (variable.name,), given), distributed(source.law))]
     return []

@@ -36,6 +36,10 @@ def sections(test: Ratio, level: Node) -> list[Section]:
     ]
     if is_closed:
         blocks += [ratio, chain(statistic, equals(test.formula), where=test.positive)]
+    spare = [name for name in test.numbers.missing(test.ratio) if name in test.model.constants]
+    if spare and (test.model.values.columns or test.model.values.summaries):
+        text = "This takes {} as known. Give a value, or name it as a parameter if it is unknown."
+        blocks.append(say(text, listed(spare)))
     found.append(Section("The test", (*blocks, *_decision(test, statistic, level))))
     if not test.numbers.missing(test.statistic):
         found.append(_numbers(test, statistic, level, is_closed))

@@ -121,7 +121,8 @@ def on_allowed_range(
     inside = [(name, Support(*each.numerical[:2])) for each in own_ranges if not allowed.discrete]
     is_found = bool(own_ranges) and all(each.is_exact for each in own_ranges)
     guessed = [] if is_stated else inside if is_found else [*assumed, *inside]
-    support = range_of(name, [(name, allowed), (name, source.support), *guessed])
+    squared = [(name, POSITIVE)] if name.name.endswith("^2") else []
+    support = range_of(name, [(name, allowed), (name, source.support), *guessed, *squared])
     if support.discrete and isinstance(source, Jeffreys):
         raise ModelError(
             f"{plain(name)} is a whole number, so it has no Fisher information and no "

@@ -12,7 +12,7 @@ from derive.notation.subscripts import ACCENTS, NameParser
 from derive.notation.tree import ONE, Add, Call, Compare, Const, Div, Mul, Name, Neg, Node, Num, Pow
 
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
-CONSTANTS = {"pi": "pi", "e": "e"} | dict.fromkeys(("inf", "Inf", "infinity", "infty"), "inf")
+CONSTANTS = {"pi": "pi", "e": "e"} | dict.fromkeys(("inf", "Inf", "infinity", "infty", "oo"), "inf")
 KEYWORDS = ("and", "for", "in", "if", "where", "with")
 
 
