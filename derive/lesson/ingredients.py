@@ -8,7 +8,7 @@ from derive.lesson import information, square
 from derive.lesson.cast import Cast, Letters
 from derive.lesson.integral import integral_lines, standing
 from derive.lesson.steps import Block, Line
-from derive.lesson.writing import chain, equals, listed, proportional, say
+from derive.lesson.writing import abridged, and_the_rest, chain, equals, listed, proportional, say
 from derive.notation.build import add, call, compare, grouped, mul
 from derive.notation.support import REAL
 from derive.notation.tree import Call, Node, Quantity, walk
@@ -19,7 +19,11 @@ def prior(cast: Cast) -> list[Block]:
     points = [chain(cast.chance(p.point), equals(p.weight)) for p in pieces if p.point]
     spread = [piece for piece in pieces if not piece.point]
     if not spread:
-        return [say("The prior distribution of {} is", cast.unknown), *points]
+        return [
+            say("The prior distribution of {} is", cast.unknown),
+            *abridged(points),
+            *and_the_rest(points),
+        ]
     if len(pieces) == 1:
         return [*_derived(cast), *_one_density(cast, pieces[0])]
     density = add(*(mul(piece.weight, piece_density(cast, piece)) for piece in spread))
@@ -109,12 +113,12 @@ def _collecting(cast: Letters, end: Node) -> list[Line]:
 
 def _rows(cast: Cast) -> list[Block]:
     blocks: list[Block] = []
-    for piece, share, _ in cast.general.components:
+    for piece, share, _ in abridged(cast.general.components):
         value = piece.support.low
         left = Quantity("f", cast.data, (compare(cast.unknown, "=", value),))
         product = at_point(cast.general.likelihood.product, cast.unknown, value)
         blocks.append(chain(left, equals(product), equals(mul(cast.general.common, share))))
-    return blocks
+    return [*blocks, *and_the_rest(cast.general.components)]
 
 
 def _logarithms(node: Node) -> bool:

@@ -10,12 +10,24 @@ from derive.lesson import conclusion
 from derive.lesson.cast import Cast
 from derive.lesson.figures import as_decimal, figures, is_readable, rounded
 from derive.lesson.integral import integral_lines, standing
-from derive.lesson.pieces import MOST_WRITTEN_OUT, updated_weights
+from derive.lesson.pieces import MOST_WRITTEN_OUT, joint_at, updated_weights
 from derive.lesson.steps import Block, Line, Section
-from derive.lesson.writing import Piece, chain, defined, distributed, equals, listed, say, words
+from derive.lesson.writing import (
+    LONGEST_TABLE,
+    Piece,
+    abridged,
+    and_the_rest,
+    chain,
+    defined,
+    distributed,
+    equals,
+    listed,
+    say,
+    words,
+)
 from derive.model.values import Values
-from derive.notation.build import add, compare, div, folded, grouped, mul, number
-from derive.notation.tree import Name, Node, Num, Over, Quantity, Sample
+from derive.notation.build import add, compare, div, folded, grouped, number
+from derive.notation.tree import Name, Node, Num, Over, Sample
 
 MOST_LISTED = 10
 
@@ -129,25 +141,28 @@ def _table(cast: Cast) -> list[Block]:
     general, data = solution.general, _as_observed(cast)
     values = [component.piece.support.low for component in general.components]
     shares = [folded(numbers.put_in(grouped(c.share, c.piece.weight))) for c in general.components]
-    head = "f" if data == cast.data else "Pr"
-    joints = [
-        mul(Quantity(head, data, (compare(cast.unknown, "=", v),)), cast.chance(v)) for v in values
-    ]
+    joints = [joint_at(cast, value, data) for value in values]
     total = add(*shares)
     if not is_readable(total) and len(values) > MOST_WRITTEN_OUT:
         if numbers.missing(total):
             return []
         total = numbers.worked_out(total)  # Once, and not again for every value.
     blocks: list[Block] = [say("Bayes' rule gives")]
-    for value, joint, share in zip(values, joints, shares, strict=True):
+    for value, joint, share in abridged(list(zip(values, joints, shares, strict=True))):
         rule = equals(div(joint, add(*joints))) if len(values) <= MOST_WRITTEN_OUT else None
         blocks.append(chain(cast.chance(value, *data), rule, *figures(div(share, total), numbers)))
+    blocks += and_the_rest(values)
     if not numbers.missing(total):
+        points = solution.parts.points[: 1 if len(values) == 2 else None]
+        lead = "To two digits, the posterior probability is {}."
+        if len(points) > LONGEST_TABLE:
+            points = [max(points, key=lambda point: numbers.value(point[0]))]
+            lead = "To two digits, the largest posterior probability is {}."
         rough = [
             words("{} for {}", rounded(numbers.value(weight), 2), compare(cast.unknown, "=", point))
-            for weight, point in solution.parts.points[: 1 if len(values) == 2 else None]
+            for weight, point in points
         ]
-        blocks.append(say("To two digits, the posterior probability is {}.", listed(rough)))
+        blocks.append(say(lead, listed(rough)))
     return blocks
 
 

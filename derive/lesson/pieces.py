@@ -11,12 +11,22 @@ from derive.lesson.cast import Cast
 from derive.lesson.integral import integral_lines, standing
 from derive.lesson.steps import Block, Section
 from derive.lesson.sufficient import factorisation
-from derive.lesson.writing import chain, defined, equals, listed, say
+from derive.lesson.writing import (
+    LONGEST_TABLE,
+    abridged,
+    and_the_rest,
+    chain,
+    defined,
+    equals,
+    listed,
+    say,
+)
 from derive.notation.build import add, call, compare, div, grouped, mul, power, sub
 from derive.notation.tree import ONE, TWO, Name, Node, Quantity
 
 MOST_WRITTEN_OUT = 3
 """With more values than this, each posterior probability refers to the total by name."""
+_POSTERIOR_MEAN = "Under squared error loss, the Bayes estimator of {} is the posterior mean:"
 
 
 def sections(cast: Cast, method: str) -> list[Section]:
@@ -25,8 +35,10 @@ def sections(cast: Cast, method: str) -> list[Section]:
     if method == "sufficient":
         found.append(Section("A sufficient statistic", tuple(factorisation(cast))))
     is_whole = method == "marginal"
-    body = _table(cast, is_whole) if cast.general.is_table else _mixture(cast, is_whole)
-    return found + body
+    if not cast.general.is_table:
+        return found + _mixture(cast, is_whole)
+    is_long = len(cast.general.components) > LONGEST_TABLE
+    return found + (_long_table(cast) if is_long else _table(cast, is_whole))
 
 
 def _dropping_the_common(cast: Cast) -> list[Block]:
@@ -37,11 +49,9 @@ def _dropping_the_common(cast: Cast) -> list[Block]:
 
 
 def _table(cast: Cast, with_marginal: bool) -> list[Section]:
-    general, unknown = cast.general, cast.unknown
+    general = cast.general
     values = [component.piece.support.low for component in general.components]
-    joints = [
-        mul(Quantity("f", cast.data, (compare(unknown, "=", v),)), cast.chance(v)) for v in values
-    ]
+    joints = [joint_at(cast, value, cast.data) for value in values]
     shares = [grouped(c.share, c.piece.weight) for c in general.components]
     total: Node = add(*shares)
     blocks: list[Block] = []
@@ -67,6 +77,35 @@ def _table(cast: Cast, with_marginal: bool) -> list[Section]:
         Section("The posterior distribution", tuple(blocks)),
         _estimator(cast, chances, values, [add()] * len(values)),
     ]
+
+
+def _long_table(cast: Cast) -> list[Section]:
+    """Its sums are put in words, since nobody would read them."""
+    general, unknown = cast.general, cast.unknown
+    text = "The marginal distribution {} adds up the likelihood times the prior probability,"
+    text += " over all {} values of {}. By Bayes' rule,"
+    blocks: list[Block] = [say(text, cast.marginal, str(len(general.components)), unknown)]
+    for piece, share, _ in abridged(general.components):
+        value, joint = piece.support.low, grouped(general.common, share, piece.weight)
+        lines = (
+            equals(div(top, cast.marginal)) for top in (joint_at(cast, value, cast.data), joint)
+        )
+        blocks.append(chain(cast.chance(value, *cast.data), *lines))
+    mean = (
+        say(_POSTERIOR_MEAN, unknown),
+        chain(cast.estimator, defined(cast.of_posterior("E"))),
+        say("It adds up each value times its posterior probability."),
+    )
+    return [
+        Section("The posterior distribution", (*blocks, *and_the_rest(general.components))),
+        Section("The Bayes estimator", mean),
+    ]
+
+
+def joint_at(cast: Cast, value: Node, data: tuple[Node, ...]) -> Node:
+    """The likelihood times the prior probability, at one value of a table."""
+    head = "f" if data == cast.data else "Pr"
+    return mul(Quantity(head, data, (compare(cast.unknown, "=", value),)), cast.chance(value))
 
 
 def updated_weights(cast: Cast) -> list[Name]:
@@ -166,10 +205,7 @@ def _estimator(
     return Section(
         "The Bayes estimator",
         (
-            say(
-                "Under squared error loss, the Bayes estimator of {} is the posterior mean:",
-                cast.unknown,
-            ),
+            say(_POSTERIOR_MEAN, cast.unknown),
             chain(
                 cast.estimator,
                 defined(cast.of_posterior("E")),

@@ -1,12 +1,16 @@
 """Builds sentences and displays."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from derive.lesson.steps import Chain, Line, Prose, Words
 from derive.notation.build import mul
 from derive.notation.tree import Mul, Node, map_children
 
 Piece = str | Node | Words
+Row = TypeVar("Row")
+
+LONGEST_TABLE = 12
 
 
 def words(template: str, *pieces: Piece) -> Words:
@@ -26,6 +30,17 @@ def listed(pieces: Sequence[Piece]) -> Words:
     """`a, b and c`."""
     blanks = ["{}"] * len(pieces)
     return words(" and ".join(filter(None, [", ".join(blanks[:-1]), *blanks[-1:]])), *pieces)
+
+
+def abridged(rows: Sequence[Row]) -> Sequence[Row]:
+    """Of a table too long to read, the first rows and the last."""
+    return rows if len(rows) <= LONGEST_TABLE else [*rows[:3], rows[-1]]
+
+
+def and_the_rest(rows: Sequence[object]) -> list[Prose]:
+    """What follows the abridged rows."""
+    left_out = len(rows) - len(abridged(rows))
+    return [say(f"The other {left_out} values are left out here.")] if left_out else []
 
 
 def equals(expression: Node, reason: str = "", *pieces: Piece) -> Line:
