@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeAlias
 
 from derive.families.member import Member
 from derive.notation.support import Support
-from derive.notation.tree import Name, Node
+from derive.notation.tree import Add, Name, Node, names
 
 
 class Custom(NamedTuple):
@@ -14,6 +14,11 @@ class Custom(NamedTuple):
     variable: Name
     support: Support
     normalised: bool
+
+    @property
+    def parameters(self) -> list[Name]:
+        inside = names(Add((self.formula, *self.support[:2])))
+        return [name for name in inside if name != self.variable]
 
 
 class Flat(NamedTuple):

@@ -16,7 +16,6 @@ from derive.errors import ModelError
 from derive.families.wrappers import Custom
 from derive.inference.normalise import is_elementary, normalise
 from derive.inference.scope import scope_of
-from derive.model.breakpoints import parameters_of
 from derive.model.model import Model, Variable
 from derive.model.needs import densities_in
 from derive.model.points import random_points
@@ -53,7 +52,7 @@ class _Check:
         self.scope = outer.with_name(letter, Role.DATA, density.support)
         formula = fill(density.formula, {density.variable: letter})
         self.density = density._replace(formula=formula, variable=letter)
-        self.parameters = parameters_of(density)
+        self.parameters = density.parameters
         self.given = [n for n in self.parameters if n in model.constants and self._has_value(n)]
         kind, self.verb = ("pmf", "sums") if density.support.discrete else ("pdf", "integrates")
         kind = kind if density.normalised else "kernel"

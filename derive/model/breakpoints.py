@@ -12,7 +12,7 @@ from derive.algebra.symbols import symbol_for
 from derive.families.wrappers import Custom
 from derive.model.linear import is_infinite
 from derive.notation.build import add, div, number, sub
-from derive.notation.tree import ONE, TWO, ZERO, Add, Name, Node, holds, names, replace, walk
+from derive.notation.tree import ONE, TWO, ZERO, Add, Name, Node, holds, replace, walk
 
 _MOST_SUMS = 24
 
@@ -20,7 +20,7 @@ _MOST_SUMS = 24
 def breakpoints(density: Custom, name: Name) -> list[Node]:
     """0, 1, and the roots of each sum in the formula at a few telling places of the support."""
     symbol, found = symbol_for(name), list[Node]((ZERO, ONE))
-    scope = Scope(dict.fromkeys(parameters_of(density), Role.PRIOR), {})
+    scope = Scope(dict.fromkeys(density.parameters, Role.PRIOR), {})
     for total in list(dict.fromkeys(_sums(density, name)))[:_MOST_SUMS]:
         expr = to_sympy(total)
         root = isolate(expr, S.Zero, symbol) if symbol in expr.free_symbols else None
@@ -28,11 +28,6 @@ def breakpoints(density: Custom, name: Name) -> list[Node]:
             roots = [root] if linear_in(expr, symbol) else [root, -root]
             found += [scope.tree(tidy(value)) for value in roots]
     return list(dict.fromkeys(found))
-
-
-def parameters_of(density: Custom) -> list[Name]:
-    inside = names(Add((density.formula, *density.support[:2])))
-    return [name for name in inside if name != density.variable]
 
 
 def _sums(density: Custom, name: Name) -> Iterator[Node]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from derive.errors import Span
 from derive.families.wrappers import Custom
-from derive.model.breakpoints import breakpoints, parameters_of
 from derive.model.needs import Need, is_met, needs_from
 from derive.model.ranges import Fact, range_of
 from derive.model.validity import ends_at, may_be_density, placed
@@ -51,7 +50,7 @@ class Implied(NamedTuple):
 
 def implied_ranges(density: Custom, forced: Sequence[Fact]) -> list[Implied]:
     """Each name moves alone from a point where the formula is a density. None is found without."""
-    inside = parameters_of(density)
+    inside = density.parameters
     if not density.normalised or len(inside) > _MOST_NAMES:
         return []
     allowed = {name: range_of(name, forced) for name in inside}
@@ -86,9 +85,16 @@ def _start(
     return None
 
 
+def _breakpoints(density: Custom, name: Name) -> list[Node]:
+    # It loads SymPy, which a model of named families is read without.
+    from derive.model.breakpoints import breakpoints
+
+    return breakpoints(density, name)
+
+
 def _between_breaks(density: Custom, name: Name) -> list[Real]:
     values = [mp.ninf, mp.inf]
-    for node in breakpoints(density, name):
+    for node in _breakpoints(density, name):
         with suppress(Undefined):
             values.append(evaluate(node))
     return [placed(0.47, *ends) for ends in pairwise(sorted(set(values)))]
@@ -116,7 +122,7 @@ class _Line:
     def __init__(self, density: Custom, name: Name, allowed: Support, start: Point) -> None:
         self.density, self.name, self.allowed, self.start = density, name, allowed, start
         found = {mp.ninf: MINUS_INFINITY, mp.inf: INFINITY}
-        for node in sorted(breakpoints(density, name), key=lambda node: len(names(node))):
+        for node in sorted(_breakpoints(density, name), key=lambda node: len(names(node))):
             with suppress(Undefined):
                 found.setdefault(evaluate(node, start), node)
         self.breaks = [_Break(value, found[value]) for value in sorted(found)]
