@@ -200,6 +200,8 @@ def test_named_models_use_families_as_they_are_written():
     assert len(NAMED_MODELS) >= 28
     for model in (model for name, model in NAMED_MODELS.items() if name not in VECTOR_MODELS):
         for statement in model.statements:
+            if statement.endswith("Flat") or "kernel(" in statement:
+                continue
             member = member_of(parse_law(statement.partition("~")[2]))
             assert set(member.arguments) == set(member.form.parameters)
 

@@ -60,9 +60,10 @@ def test_spellings_give_one_model(spelt, clean):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMED_MODELS if name not in VECTOR_MODELS])
-def test_named_models_have_one_unknown(name):
+def test_named_models_observe_one_variable_and_leave_the_rest_unknown(name):
     model = read_model(name)
-    assert (len(model.observed), len(model.unknowns)) == (1, 1)
+    subjects = {statement.split()[0] for statement in NAMED_MODELS[name].statements}
+    assert (len(model.observed), len(model.unknowns)) == (1, len(subjects) - 1)
 
 
 def test_defaults_give_way():

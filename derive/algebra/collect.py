@@ -83,7 +83,10 @@ class Collector:
     def _take_power(self, base: Node, power: Expr, exponent: Expr) -> None:
         value = to_sympy(base)
         if not depends(power, self.variable):
-            if not (power.is_Integer and power.is_even) or self.scope.signs.not_negative(value):
+            may_open = not (power.is_Integer and power.is_even) or (
+                exponent.is_Integer and power * exponent < 0
+            )
+            if may_open or self.scope.signs.not_negative(value):
                 self.take(base, power * exponent)
             else:
                 self._take_base(value**power, exponent)
