@@ -1,5 +1,6 @@
 """A lesson as one web page, with MathML, no script and nothing to fetch."""
 
+import re
 from base64 import b64encode
 from html import escape
 from importlib.resources import files
@@ -58,7 +59,11 @@ def _figure(figure: Figure) -> str:
 
 
 def _words(words: Words) -> str:
-    return "".join(escape(piece) if isinstance(piece, str) else _inline(piece) for piece in words)
+    text = "".join(escape(piece) if isinstance(piece, str) else _inline(piece) for piece in words)
+    # A browser would part a formula from the stop that follows it.
+    return re.sub(
+        r"<math>(?:(?!</math>).)*</math>[.,;:)]+", r'<span class="tied">\g<0></span>', text
+    )
 
 
 def _inline(node: Node) -> str:
@@ -87,5 +92,7 @@ def _display(display: Display) -> str:
 
 def _step(step: Step) -> str:
     *upper, last = (mathml(tex, display=True) for tex in step.rows)
-    reason = f'<span class="reason">({_words(step.reason)})</span>' if step.reason else ""
+    reason = (
+        f'<span class="reason">{_words(("(", *step.reason, ")"))}</span>' if step.reason else ""
+    )
     return "".join(f'\n<div class="row">{row}</div>' for row in (*upper, last + reason))
