@@ -143,3 +143,13 @@ def test_a_normal_mean_with_unknown_variance_gives_the_t_test():
 def test_what_cannot_be_done_is_refused_with_the_reason(ask, cause):
     with pytest.raises(derive.DeriveError, match=cause):
         ask()
+
+
+def test_a_bound_says_which_estimator_attains_it():
+    assert derive.cramer_rao("x_i ~ Exponential(rate=t); x = 1, 5", target="1/t").attained_by == 3
+    assert derive.cramer_rao("x_i ~ Exponential(rate=t)").attained_by is None
+
+
+def test_jeffreys_prior_keeps_its_digits_where_the_information_cancels():
+    model = "x_i ~ pdf((1 + t*x)/2, -1 < x < 1); t ~ Jeffreys; x = 0.5, 0.1"
+    assert float(derive.solve(model).posterior.mean) == pytest.approx(0.2313191654513, rel=1e-10)

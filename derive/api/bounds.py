@@ -10,7 +10,7 @@ from derive.algebra.convert import to_sympy
 from derive.api.asking import Asked, Reading, asked, names_listed, target_of
 from derive.api.estimates import AboutATarget
 from derive.errors import NoAnswer
-from derive.inference.unbiased import bound
+from derive.inference.cramer_rao import bound
 from derive.lesson import classical, risk
 from derive.lesson.opening import opening
 from derive.lesson.steps import Lesson

@@ -1,15 +1,20 @@
 """`derive.estimate`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Unpack
 
-from derive.api.asking import Reading, asked, names_listed, target_of
+from derive.api.asking import Asked, Reading, asked, names_listed, target_of
 from derive.api.bayes import Bayes
 from derive.api.estimates import Estimate
 from derive.api.estimators import BestUnbiased, MaximumLikelihood, Moments
 from derive.errors import DeriveError
+from derive.notation.tree import Node
 
-_CLASSICAL = {"mle": MaximumLikelihood, "moments": Moments, "umvue": BestUnbiased}
+_CLASSICAL: Mapping[str, Callable[[Asked, Node], Estimate]] = {
+    "mle": MaximumLikelihood,
+    "moments": Moments,
+    "umvue": BestUnbiased,
+}
 
 
 def estimate(

@@ -7,6 +7,7 @@ from derive.api.asking import Asked
 from derive.api.estimates import Estimate
 from derive.errors import NoAnswer
 from derive.inference import unbiased
+from derive.inference.cramer_rao import bound
 from derive.inference.matching_moments import by_moments
 from derive.inference.maximum import estimates, in_turn
 from derive.lesson import classical, maximum
@@ -89,7 +90,7 @@ class BestUnbiased(Estimate):
         if len(self.unknowns) > 1:
             raise NoAnswer("The best unbiased estimator is derived for one unknown at a time.")
         aim, unknown = to_sympy(target), self.unknowns[0]
-        self._bound = unbiased.bound(self.model, self.cast.sampled, aim, self.scope)
+        self._bound = bound(self.model, self.cast.sampled, aim, self.scope)
         self._way: unbiased.Corrected | unbiased.Shifts | None = None
         if unbiased.is_complete(self.sample, unknown):
             self._way = unbiased.by_correcting(aim, self.sample, unknown)

@@ -141,7 +141,7 @@ class JointDerivation(Result):
         used = [unknown for unknown in parents(variable) if unknown in self.several.names]
         if len(used) == 1 and not used[0].index:
             return Predictions(self.marginal_of(used[0].name), variable).posterior
-        return predictive(self.several, variable).distribution
+        return predictive(self.several, variable)
 
     @cached_property
     def lesson(self) -> Lesson:

@@ -1,15 +1,13 @@
 """A new observation under several unknowns: its density times their chain, integrated."""
 
-from typing import NamedTuple
-
 from derive.algebra.collect import collect
 from derive.algebra.squares import completed
 from derive.errors import NoAnswer
 from derive.inference.densities import density_of, support_of
 from derive.inference.distribution import Distribution
-from derive.inference.elimination import Elimination, eliminate
+from derive.inference.elimination import eliminate
 from derive.inference.likelihood import Observation
-from derive.inference.normalise import Normalised, normalise
+from derive.inference.normalise import normalise
 from derive.inference.parts import Part, Parts
 from derive.inference.results import Numbers
 from derive.inference.several import Several
@@ -19,13 +17,7 @@ from derive.notation.build import add, fill, mul
 from derive.notation.tree import ONE, Name, Node, names
 
 
-class Predicted(NamedTuple):
-    elimination: Elimination
-    normalised: Normalised
-    distribution: Distribution
-
-
-def predictive(several: Several, variable: Variable) -> Predicted:
+def predictive(several: Several, variable: Variable) -> Distribution:
     new, support, scope = new_observation(variable.name), support_of(variable.source), several.scope
     density = density_of(variable.source, variable.name, scope)
     own = [name for name in names(density) if name.index or name == variable.name]
@@ -46,4 +38,4 @@ def predictive(several: Several, variable: Variable) -> Predicted:
     normalised = normalise(kernel, scope.ranges[new], scope)
     parts = Parts(new, [Part(ONE, normalised)], Numbers(several.model.values, scope))
     member = normalised.whole_member
-    return Predicted(found, normalised, Distribution(parts, member.family.name if member else None))
+    return Distribution(parts, member.family.name if member else None)

@@ -1,83 +1,28 @@
-"""The Cramér-Rao bound, and the best unbiased estimator as a function of a complete statistic."""
+"""The best unbiased estimator, as a function of a complete sufficient statistic."""
 
 from typing import NamedTuple
 
 import sympy
-from sympy import Abs, Add, Expr, S
+from sympy import Add, Expr, S
 
 from derive.algebra.cancel import cancelled
 from derive.algebra.collect import collect
 from derive.algebra.convert import to_sympy
 from derive.algebra.equations import solve_in_turn
 from derive.algebra.order import Role
-from derive.algebra.rewrite import linear_in, multiply_out, simplest, tidy
+from derive.algebra.rewrite import multiply_out, simplest
 from derive.algebra.scope import Scope, strongest
 from derive.algebra.symbols import depends, symbol_for
 from derive.algebra.terms import terms_in
+from derive.inference.cramer_rao import linear_score
 from derive.inference.densities import density_of
-from derive.inference.information import Information, in_all, information, is_regular
-from derive.inference.likelihood import Likelihood
 from derive.inference.shrinkage import score, statistics_in
 from derive.inference.whole_sample import WholeSample
-from derive.model.model import Model
 from derive.notation.build import add, call, compare, div, fill, mul, rational, sub
 from derive.notation.support import Support
 from derive.notation.tree import INFINITY, MINUS_INFINITY, ONE, ZERO, Compare, Name, Node, holds
 
 MOST_CORRECTIONS = 6
-
-
-class Bound(NamedTuple):
-    parts: list[Information]
-    information: Node
-    slope: Expr
-    value: Node
-    linear: "Linear | None"
-    estimator: Expr | None
-    """The unbiased estimator whose variance is the bound, if there is one."""
-
-
-class Linear(NamedTuple):
-    """The score is factor * (statistic - mean), and the statistic is free of the unknown."""
-
-    factor: Expr
-    statistic: Expr
-    mean: Expr
-
-
-def bound(model: Model, likelihood: Likelihood, target: Expr, scope: Scope) -> Bound | None:
-    """None where regularity fails."""
-    unknown = model.unknowns[0].name
-    if scope.ranges[unknown].discrete or not all(is_regular(v, unknown) for v in model.observed):
-        return None
-    parts = [information(variable, unknown, scope) for variable in model.observed]
-    whole, slope = in_all(parts, scope), target.diff(symbol_for(unknown))
-    value = scope.tree(simplest(slope**2 / to_sympy(whole)))
-    linear = _linear_score(likelihood, unknown, scope)
-    ratio = simplest(slope / linear.mean.diff(symbol_for(unknown))) if linear else None
-    if linear is None or ratio is None or depends(ratio, unknown):
-        return Bound(parts, whole, slope, value, linear, None)
-    estimator = tidy(ratio * linear.statistic + simplest(target - ratio * linear.mean))
-    return Bound(parts, whole, slope, value, linear, estimator)
-
-
-def _linear_score(likelihood: Likelihood, unknown: Name, scope: Scope) -> Linear | None:
-    kernel = likelihood.collected.kernel
-    if kernel.others or any(depends(part, unknown) for part in kernel.log().atoms(Abs)):
-        return None
-    slope = score(kernel)
-    statistics = statistics_in(slope, scope)
-    line = linear_in(slope, statistics[0]) if statistics else None
-    if line is None or statistics_in(line[0], scope):
-        return None
-    factor = simplest(line[0])
-    ratios = {other: simplest(slope.diff(other) / factor) for other in statistics}
-    if any(depends(ratio, unknown) or statistics_in(ratio, scope) for ratio in ratios.values()):
-        return None
-    rest = slope.xreplace(dict.fromkeys(statistics, S.Zero))
-    return Linear(
-        factor, Add(*(ratio * other for other, ratio in ratios.items())), simplest(-rest / factor)
-    )
 
 
 class Corrected(NamedTuple):
@@ -127,7 +72,7 @@ def is_complete(sample: WholeSample, unknown: Name) -> bool:
     fixed = [end for end in sample.statistic.support[:2] if not holds(end, unknown)]
     own = sample.scope.ranges[unknown][:2]
     if not any(variable.size for variable in sample.model.observed) and len(fixed) == 2:
-        linear = _linear_score(sample.likelihood, unknown, sample.scope)
+        linear = linear_score(sample.likelihood, unknown, sample.scope)
         return linear is not None and linear.statistic == to_sympy(sample.statistic.definition)
     if len(fixed) == 2:
         return sample.statistic.member is not None
@@ -154,7 +99,8 @@ def by_correcting(target: Expr, sample: WholeSample, unknown: Name) -> Corrected
     mean = sample.of_statistic.expected(letter)
     if mean is None or not (leading := _leading(mean, unknown, scope)):
         return None
-    moments, function, rest = {}, S.Zero, target
+    moments: dict[Expr, Expr] = {}
+    function, rest = S.Zero, target
     for _ in range(MOST_CORRECTIONS):
         if symbol not in (rest := simplest(rest)).free_symbols:
             function = sympy.factor(function + rest)

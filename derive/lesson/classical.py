@@ -2,9 +2,10 @@
 
 from derive.algebra.scope import Scope
 from derive.algebra.symbols import symbol_for
+from derive.inference.cramer_rao import Bound
 from derive.inference.densities import density_of
 from derive.inference.matching_moments import ByMoments
-from derive.inference.unbiased import Bound, Corrected, Shifted, Shifts
+from derive.inference.unbiased import Corrected, Shifted, Shifts
 from derive.inference.whole_sample import WholeSample
 from derive.lesson import information, sufficient
 from derive.lesson.cast import Letters

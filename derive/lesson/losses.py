@@ -90,6 +90,7 @@ def bayes_risk(
 
 
 def against_the_mle(risk: Risk, rival: Risk, name: Name, target: Node, cast: Cast) -> Section:
+    assert risk.mse is not None and rival.mse is not None
     tree, given, where = cast.scope.tree, (cast.unknown,), risk.sample.conditions
     theirs, gain = (
         squared_error(tree(rival.estimator), target, given),

@@ -21,6 +21,10 @@ Logged: TypeAlias = Callable[[float], Signed]
 _NOTHING: Signed = (0.0, -math.inf)
 
 
+_CANCELLED = 1e-5
+"""A sum this much smaller than its terms has under 11 digits left, so floats give way."""
+
+
 def _digamma(z: float) -> float:
     if z <= 0:
         raise ValueError
@@ -210,7 +214,7 @@ def _plain_sum(parts: list[Plain], may_cancel: bool) -> Plain:
     def total(x: float) -> float:
         terms = [part(x) for part in parts]
         value = math.fsum(terms)
-        if abs(value) < 1e-10 * max(terms):
+        if abs(value) < _CANCELLED * max(terms):
             raise ArithmeticError
         return value
 
@@ -227,7 +231,7 @@ def _logged_sum(parts: list[Logged]) -> Logged:
         if largest == -math.inf:
             return _NOTHING
         value = sum(sign * math.exp(log - largest) for sign, log in terms)
-        if abs(value) < 1e-10:
+        if abs(value) < _CANCELLED:
             raise ArithmeticError
         return math.copysign(1.0, value), largest + math.log(abs(value))
 
