@@ -4,6 +4,8 @@ SymPy asks whether each exponent is zero and each term infinite. Of symbols that
 assumptions the answer is "unknown", and finding that out takes most of the time.
 """
 
+import math
+from fractions import Fraction
 from functools import cmp_to_key
 
 import sympy
@@ -20,6 +22,8 @@ def _is_inert(expr: Expr) -> bool:
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
+    if base.is_Rational and exponent.is_Integer and base is not S.Zero:
+        return S(Fraction(base.p, base.q) ** exponent.p)
     if exponent is S.Zero or exponent is S.One or base.is_number or not _is_inert(exponent):
         return base**exponent
     if base.is_Pow and exponent.is_Integer:
@@ -38,6 +42,8 @@ def product(*factors: Expr) -> Expr:
     factors = tuple(factor for factor in factors if factor is not S.One)
     if len(factors) == 1:
         return factors[0]
+    if all(factor.is_Rational for factor in factors):
+        return math.prod(factors, start=S.One)
     numeric, by_base = [], {}
     for part in (part for factor in factors for part in Mul.make_args(factor)):
         base = part.as_base_exp()[0]

@@ -102,7 +102,8 @@ class Numbers:
 
     def put_in(self, node: Node) -> Node:
         node = spelled_out(self.scope.unfold(node))
-        return settled(self.values.put_in(node, exact=True) if self.values else node)
+        is_open = self.values and names(node)
+        return settled(self.values.put_in(node, exact=True) if is_open else node)
 
     def missing(self, node: Node) -> list[Name]:
         return names(self.put_in(node))
@@ -143,9 +144,8 @@ class Numbers:
 
     def worked_out(self, node: Node) -> Node:
         """One number where the values fix it, and otherwise the formula."""
-        if self.missing(node):
-            return node
-        return self.exact(node) or inexact(self.value(node))
+        filled = self.put_in(node)
+        return node if names(filled) else self.exact(filled) or inexact(self.value(filled))
 
     def member(self, member: Member) -> Member:
         """The member with its parameters worked out as far as the values allow."""

@@ -7,7 +7,7 @@ from derive.inference.results import Numbers, is_inexact
 from derive.lesson.steps import Line
 from derive.lesson.writing import equals
 from derive.notation.build import number, rational
-from derive.notation.tree import Neg, Node, Num, size
+from derive.notation.tree import Neg, Node, Num, names, size
 from derive.numerics.precise import Real, mp
 
 LONGEST_PUT_IN = 90
@@ -46,14 +46,14 @@ def is_readable(node: Node) -> bool:
 def figures(formula: Node, numbers: Numbers, show_working: bool = True) -> list[Line]:
     filled = numbers.put_in(formula)
     lines = [equals(filled)] if show_working and is_readable(filled) else []
-    if numbers.missing(formula) or (lines and isinstance(unsigned(filled), Num)):
+    if names(filled) or (lines and isinstance(unsigned(filled), Num)):
         return lines
-    exact = numbers.exact(formula)
+    exact = numbers.exact(filled)
     value = rational(exact) if exact else None
     if exact is None or value is None:
         digits = USUAL if is_elementary(filled) and not is_inexact(filled) else BY_QUADRATURE
         digits = numbers.true_digits(formula, digits)
-        return [*lines, Line("approx", rounded(numbers.value(formula), digits))]
+        return [*lines, Line("approx", rounded(numbers.value(filled), digits))]
     lines.append(equals(exact))
     if value.denominator == 1:
         return lines

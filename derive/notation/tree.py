@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from operator import is_
 from typing import ClassVar
 
 from derive.errors import Span
@@ -217,15 +218,17 @@ def walk(node: Node) -> Iterator[Node]:
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     if isinstance(node, _LEAVES):
         return node
-    parts = []
+    parts, is_same = [], True
     for name in node.__match_args__:
-        value = getattr(node, name)
-        if isinstance(value, Node):
-            value = change(value)
-        elif isinstance(value, tuple):
-            value = tuple(change(item) if isinstance(item, Node) else item for item in value)
+        value = old = getattr(node, name)
+        if isinstance(old, Node):
+            value = change(old)
+            is_same &= value is old
+        elif isinstance(old, tuple) and old and isinstance(old[0], Node):
+            value = tuple(map(change, old))
+            is_same &= all(map(is_, value, old))
         parts.append(value)
-    return type(node)(*parts, span=node.span)
+    return node if is_same else type(node)(*parts, span=node.span)
 
 
 def replace(node: Node, replacements: Mapping[Node, Node]) -> Node:
