@@ -21,7 +21,7 @@ class Combined(Result):
     """Indexing gives each part's own result."""
 
     def __init__(self, parts: Sequence[Result]) -> None:
-        self.parts, self.model = tuple(parts), parts[0].model
+        self.parts = tuple(parts)
 
     def __repr__(self) -> str:
         return f"<{len(self.parts)} answers>"

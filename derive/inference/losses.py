@@ -69,8 +69,9 @@ def _median(parts: Parts, target: Node) -> Node:
     member = parts.only.whole_member if parts.only else None
     cdf = member.cdf(parts.variable) if member and not member.family.discrete else None
     if cdf is not None:
-        is_normal = isinstance(cdf, Call) and cdf.function == "Phi"
-        left, right = (to_sympy(cdf.arguments[0]), S.Zero) if is_normal else (to_sympy(cdf), S.Half)
+        left, right = to_sympy(cdf), S.Half
+        if isinstance(cdf, Call) and cdf.function == "Phi":
+            left, right = to_sympy(cdf.arguments[0]), S.Zero
         if not hides(left, parts.variable) and (root := isolate(left, right, symbol)) is not None:
             return scope.tidied(scope.unfold(scope.tree(root)))
     try:

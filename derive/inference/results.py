@@ -158,4 +158,9 @@ class Numbers:
         node = self.put_in(formula)
         if not names(node) and (is_inexact(node) or not is_elementary(node)):
             return sympy.Float(self.value(node), self.true_digits(formula, QUADRATURE_DIGITS))
-        return export(folded(node) if self.values else node)
+        if not self.values:
+            return export(node)
+        value = export(folded(node))
+        if value.has(sympy.zoo, sympy.nan):
+            raise NoAnswer("This does not exist at these values: its formula divides by zero.")
+        return value
