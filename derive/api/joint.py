@@ -143,6 +143,10 @@ class JointDerivation(Result):
             return Predictions(self.marginal_of(used[0].name), variable).posterior
         return predictive(self.several, variable)
 
+    def posteriors(self) -> list[Marginal]:
+        single = [variable.name.name for variable in self.model.unknowns if not variable.size]
+        return [self._chosen] if self._chosen else list(map(self.marginal_of, single))
+
     @cached_property
     def lesson(self) -> Lesson:
         return marginal_lesson(self._chosen) if self._chosen else joint_lesson(self.several)

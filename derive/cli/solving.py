@@ -17,7 +17,6 @@ from derive.cli.sources import (
 _DESCRIPTION = "Derive a posterior in LaTeX. MODEL: statements, a name, a file, or - for stdin."
 _EXAMPLES = """\
 examples:
-  derive beta-binomial "m = 5" "x = 3, 4" --method proportional
   derive "x_i ~ Poisson(t)" "t ~ Gamma(a, rate=b)" --data x.csv -o solution.tex
   derive ask gamma-poisson -q posterior -q mle -q "interval level=0.9"
 """

@@ -12,7 +12,7 @@ from derive.render.layout import Display, displays
 from derive.render.paging import frame_starts
 from derive.render.words import sentence, wrapped
 
-_WIDTH, _HEIGHT = 39.0, 21.5
+_WIDTH, _HEIGHT = 39.0, 20.3
 """In ems: a frame's body, less the indent of its displays."""
 
 # Heights are estimates, so a body that turns out too tall is scaled to fit, and the log says so.
