@@ -160,6 +160,7 @@ def test_without_the_extra_the_mend_is_given(monkeypatch):
 def test_plain_latex_loads_none_of_the_other_outputs():
     code = "import sys, derive.cli as c; c.main(['beta-bernoulli']); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    loaded = {name.rpartition(".")[2] for name in done.stdout.splitlines()[-1].split()}
+    names = done.stdout.splitlines()[-1].split()
+    loaded = {name.rpartition(".")[2] for name in names if not name.startswith("sympy")}
     assert "tex" in loaded
     assert not loaded & {"matplotlib", "typst", "beamer", "curves", "exercise", "detail", "givens"}

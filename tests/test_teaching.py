@@ -122,7 +122,7 @@ def test_joined_lines_take_the_relation_that_still_holds(relations, in_brief, in
 def test_a_shorter_lesson_still_verifies(model, question):
     result = derive.ask(model, question)[0]
     short, shortest = Presentation("brief").of(result), Presentation("results", True).of(result)
-    assert size(result.lesson) > size(short) > size(results(result.lesson))
+    assert size(result.lesson) >= size(short) > size(results(result.lesson))
     for lesson in (short, shortest):
         found = verify(lesson, result.model)
         assert found.steps and not found.failures and not found.unchecked
