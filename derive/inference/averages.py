@@ -19,7 +19,7 @@ from derive.inference.normalise import Normalised, is_elementary
 from derive.notation.support import POSITIVE
 from derive.notation.tree import ZERO, Compare, Name
 
-HIGHEST_ORDER = 4
+HIGHEST_ORDER = 6
 
 
 class Averages:
