@@ -55,6 +55,7 @@ def test_every_question_is_set_with_a_solution_to_each_part(arguments, capsys):
         ),
         ("x ~ Bernoulli(p); p ~ {0.1: 0.25, 0.5: 0.75}", "posterior", ["0.25 at 0.1"]),
         ("x ~ Normal(t, 1); t ~ Normal(0, 9), t > 4", "posterior", ["truncated to t > 4"]),
+        ("x ~ Bernoulli(p); p ~ pdf(5*p^4, 0 < p < 1)", "posterior", ["5p⁴"]),
         ("x ~ Poisson(t); t ~ Jeffreys", "posterior", ["Jeffreys"]),
         ("x_i ~ Poisson(t)", "test t = 17 level=0.01", ["t = 17", "0.01"]),
         ("x_i ~ Poisson(t)", "mle t^3", ["t³"]),

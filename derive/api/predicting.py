@@ -163,6 +163,9 @@ class Independence(Result):
     def covariance(self) -> Expr:
         return self._pair.numbers.result(self._pair.covariance.value)
 
+    def posteriors(self) -> tuple[()]:
+        return ()
+
     @cached_property
     def lesson(self) -> Lesson:
         return independence_lesson(self._pair)

@@ -7,11 +7,11 @@ from derive.families.wrappers import Custom, Flat, Jeffreys, Mixture, Rows, Sour
 from derive.inference.conditional import parents
 from derive.lesson.numbers import stated_values
 from derive.lesson.steps import Block, Words
-from derive.lesson.writing import chain, equals, listed, say, words
+from derive.lesson.writing import listed, say, words
 from derive.model.model import Model, Variable
 from derive.notation.build import compare, fill
 from derive.notation.support import Support
-from derive.notation.tree import Name, Node, Quantity, Sample
+from derive.notation.tree import Name, Node, Sample
 
 _MOST_LISTED = 100
 
@@ -30,18 +30,25 @@ def _law(variable: Variable, model: Model) -> Iterator[Block]:
     name, source = variable.name, variable.source
     if isinstance(source, Rows):
         for value, row in zip(source.values, source.rows, strict=True):
-            if not isinstance(row, Member):
+            if not _is_in_the_opening(variable._replace(source=row), model):
                 condition = compare(source.unknown, "=", value)
-                yield say("Given {}, {} has {}.", condition, name, _described(row, name))
-    elif isinstance(source, Custom) and source.normalised:
-        unknowns = [other.name for other in model.unknowns]
-        given = tuple(parent for parent in parents(variable) if parent in unknowns)
-        left = Quantity("pi" if variable in model.unknowns else "f", (name,), given)
-        yield say(f"The {_kind(source)} of {{}} is", name)
-        yield chain(left, equals(_formula(source, name)), where=[source.support.condition(name)])
-    elif not isinstance(source, Member):
+                yield say(
+                    "Given {}, the distribution of {} is {}.",
+                    condition,
+                    name,
+                    _described(row, name),
+                )
+    elif not _is_in_the_opening(variable, model):
         role = "prior" if variable in model.unknowns else "distribution"
         yield say(f"The {role} of {{}} is {{}}.", name, _described(source, name))
+
+
+def _is_in_the_opening(variable: Variable, model: Model) -> bool:
+    """It states a named law, and a density that depends on an unknown."""
+    source = variable.source
+    if isinstance(source, Custom) and source.normalised and not variable.event:
+        return any(unknown.name in parents(variable) for unknown in model.unknowns)
+    return isinstance(source, Member)
 
 
 def _described(source: Source, name: Name) -> Words:
@@ -49,7 +56,11 @@ def _described(source: Source, name: Name) -> Words:
         case Member():
             return (source.law,)
         case Custom():
-            template = "the {} {}{}" if source.normalised else "a {} proportional to {}{}"
+            template = (
+                "given by the {} {}{}"
+                if source.normalised
+                else "given by a {} proportional to {}{}"
+            )
             return words(template, _kind(source), _formula(source, name), _on(source.support, name))
         case Flat(support):
             return words("flat{}", _on(support, name))

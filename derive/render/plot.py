@@ -9,7 +9,7 @@ from derive.numerics.chart import Chart, Series, ceiling
 from derive.render.extras import require
 
 # Told apart by dashes as well as by colour, for a grey printer and for colour-blind readers.
-_STYLES = {
+_STYLES: dict[str, dict[str, Any]] = {
     "prior": {"color": "#E69F00", "linestyle": "--"},
     "likelihood": {"color": "#009E73", "linestyle": ":", "zorder": 3},
     "posterior": {"color": "#0072B2", "linestyle": "-"},
