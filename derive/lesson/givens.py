@@ -56,11 +56,7 @@ def _described(source: Source, name: Name) -> Words:
         case Member():
             return (source.law,)
         case Custom():
-            template = (
-                "given by the {} {}{}"
-                if source.normalised
-                else "given by a {} proportional to {}{}"
-            )
+            template = "the {} {}{}" if source.normalised else "a {} proportional to {}{}"
             return words(template, _kind(source), _formula(source, name), _on(source.support, name))
         case Flat(support):
             return words("flat{}", _on(support, name))
