@@ -65,7 +65,7 @@ def where_positive(gain: Expr, unknown: Name) -> tuple[Expr, Expr] | None:
     if not is_polynomial or sympy.degree(gain, symbol) != 2:
         return None
     a, b, c = sympy.Poly(gain, symbol).all_coeffs()
-    if not (a < 0 and b**2 > 4 * a * c):
+    if not (all(k.is_comparable for k in (a, b, c)) and a < 0 and b**2 > 4 * a * c):
         return None
     low, high = ((-b + sign * sympy.sqrt(b**2 - 4 * a * c)) / (2 * a) for sign in (S.One, -S.One))
     return low, high

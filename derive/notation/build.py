@@ -91,7 +91,7 @@ def mul(*factors: Node) -> Node:
 
 
 def div(top: Node, bottom: Node) -> Node:
-    if bottom == ONE or top == ZERO:
+    if bottom == ONE or (top == ZERO and bottom != ZERO):
         return top
     return neg(div(top.operand, bottom)) if isinstance(top, Neg) else Div(top, bottom)
 
