@@ -92,3 +92,12 @@ def test_one_of_a_sequence_has_its_own_conditional():
 def test_what_cannot_be_done_is_refused_with_the_reason(model, parameter, cause):
     with pytest.raises(derive.DeriveError, match=cause):
         derive.solve(model, parameter=parameter)
+
+
+def test_the_reference_prior_gives_the_t_interval():
+    x = [4.1, 5.3, 2.2, 6.0, 4.4]
+    interval = derive.credible_interval("reference-normal", {"x": x}, parameter="mu")
+    oracle = stats.t.interval(0.95, 4, np.mean(x), stats.sem(x))
+    assert list(map(float, interval.equal_tailed)) == pytest.approx(oracle)
+    verification = interval.verify()
+    assert verification.steps and not verification.failures

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr
 
 from derive.api.asking import Reading
-from derive.api.bayesian import one_number, with_a_prior
+from derive.api.bayesian import one_number, solution_for, with_a_prior
 from derive.api.result import Result
 from derive.errors import DataError, NoAnswer
 from derive.inference import locating
@@ -36,8 +36,8 @@ _FINEST = 1e-6
 
 
 class Interval(Result):
-    def __init__(self, model: Model, level: Node) -> None:
-        self.model, self._level, self._solution = model, level, Solution(model)
+    def __init__(self, model: Model, level: Node, parameter: str | None) -> None:
+        self.model, self._level, self._solution = model, level, solution_for(model, parameter)
         self.credible_level = float(evaluate(level))
         self._parts = parts = self._solution.parts
         member = parts.only.whole_member if parts.only else None
@@ -69,6 +69,9 @@ class Interval(Result):
         pieces = [(numbers.result(point),) * 2 for point in apart]
         return sorted([*pieces, *((_end(low), _end(high)) for low, high in stretches)])
 
+    def posteriors(self) -> list[Solution]:
+        return [self._solution]
+
     @property
     def posed(self) -> Words:
         return words("The credible level is {}.", self._level)
@@ -87,6 +90,7 @@ def credible_interval(
     values: Mapping[str, object] | None = None,
     *,
     level: object = 0.95,
+    parameter: str | None = None,
     **reading: Unpack[Reading],
 ) -> Interval:
     """Derive the equal-tailed interval and the set of highest posterior density."""
@@ -99,7 +103,7 @@ def credible_interval(
             f"The level must lie between 0 and 1, at least {_FINEST:f} from each, but is {text}."
             " Write 0.95 or 95%."
         )
-    return Interval(with_a_prior(model, values, reading), share)
+    return Interval(with_a_prior(model, values, reading), share, parameter)
 
 
 class Odds(Result):

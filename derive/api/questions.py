@@ -36,6 +36,7 @@ class Question(NamedTuple):
 
 _TARGET = Option("target", "a function of the unknown, such as exp(-lambda)")
 _PARAMETER = Option("parameter", "the unknown, where no prior says which it is")
+_WHICH = Option("parameter", "of several unknowns, the one whose marginal posterior is wanted")
 _OF = Option("of", "which observed variable, if there are several")
 _POISSON = '"x_i ~ Poisson(lambda)"'
 
@@ -51,7 +52,7 @@ QUESTIONS: Mapping[str, Question] = {
         "beta-binomial",
         (
             Option("method", "marginal (the default), proportional or sufficient"),
-            Option("parameter", "of several unknowns, the one whose marginal posterior is wanted"),
+            _WHICH,
         ),
     ),
     "conditionals": Question(
@@ -68,7 +69,7 @@ QUESTIONS: Mapping[str, Question] = {
         "credible_interval",
         "equal-tailed and highest-density intervals",
         "normal-normal --level 0.9",
-        (Option("level", "the posterior probability (default: 0.95)"),),
+        (Option("level", "the posterior probability (default: 0.95)"), _WHICH),
     ),
     "hypothesis": Question(
         "hypothesis",

@@ -6,16 +6,21 @@ from itertools import pairwise
 from derive.algebra.scope import Scope
 from derive.families.member import Member
 from derive.inference.results import Numbers
+from derive.inference.several import Marginal
 from derive.lesson import square
 from derive.lesson.cast import Cast
 from derive.lesson.figures import USUAL, as_decimal, is_readable, rounded
 from derive.lesson.posterior import posterior_sections
+from derive.lesson.several import marginal_lesson
 from derive.lesson.steps import Block, Chain, Lesson, Line, Section
 from derive.lesson.writing import chain, defined, distributed
 from derive.notation.tree import Name, Node
 
 
 def after_the_posterior(cast: Cast, title: str, sections: Iterable[Section]) -> Lesson:
+    if isinstance(cast.solution, Marginal):
+        first = marginal_lesson(cast.solution, with_results=False)
+        return Lesson(title, defining_once([*first.sections, *sections]), first.provided)
     start = posterior_sections(cast, "marginal", with_estimator=False)
     provided = tuple(map(cast.scope.unfold, cast.general.conditions))
     return Lesson(title, defining_once([*start, *sections]), provided)

@@ -16,8 +16,8 @@ from derive.lesson.figures import AFTER_A_FRACTION, rounded
 from derive.lesson.risk import squared_error
 from derive.lesson.steps import Block, Chain, Section
 from derive.lesson.writing import chain, defined, equals, say
-from derive.notation.build import fill, mul, power, sub
-from derive.notation.tree import TWO, Name, Node, Num, Quantity
+from derive.notation.build import fill, mul, sub
+from derive.notation.tree import Name, Node, Num, Quantity
 
 _RULES = {
     "squared": "Squared error loss is least, on average, at the posterior mean of {}.",
@@ -79,14 +79,11 @@ def _mean(body: Node, parts: Parts, cast: Cast) -> Block:
 def bayes_risk(
     loss: Loss, name: Name, target: Node, risk: Risk, average: Moment, cast: Cast
 ) -> Section:
-    loss_itself = mul(loss.argument, power(sub(name, target), TWO))
+    error = squared_error(name, target, (cast.unknown,))
     inner = Quantity("E", (mul(loss.argument, cast.scope.tree(risk.mse)),))
     where = strongest([*risk.sample.conditions, *average.conditions])
-    lines = equals(inner, "first over the data"), equals(average.value, "then over the prior")
-    lead = say("The Bayes risk is the loss averaged over both the data and the prior:")
-    return Section(
-        "The Bayes risk", (lead, chain(Quantity("E", (loss_itself,)), *lines, where=where))
-    )
+    lead = say("The Bayes risk is the mean over the prior of {}:", mul(loss.argument, error))
+    return Section("The Bayes risk", (lead, chain(inner, equals(average.value), where=where)))
 
 
 def against_the_mle(risk: Risk, rival: Risk, name: Name, target: Node, cast: Cast) -> Section:

@@ -212,7 +212,7 @@ def joint_lesson(several: Several) -> Lesson:
     return Lesson("The joint posterior distribution", (*sections, writer.joint()), provided)
 
 
-def marginal_lesson(solution: Marginal) -> Lesson:
+def marginal_lesson(solution: Marginal, with_results: bool = True) -> Lesson:
     several, cast = solution.several, Cast(solution)
     writer, updated = Writer(several), solution.general.only
     assert updated
@@ -252,11 +252,10 @@ def marginal_lesson(solution: Marginal) -> Lesson:
     if own := [c for c in provided if c not in solution.general.conditions and not solution.again]:
         blocks.append(say("The integrals above need {}.", listed(own)))
     sections.append(writer.section(f"The marginal posterior of {spoken(cast.unknown)}", blocks))
-    sections += [
-        writer.section(*s[:2]) for s in estimator.sections(cast, found, as_an_average=False)
-    ]
-    if solution.model.values:
-        sections.append(numbers.section(cast))
+    if with_results:
+        results = estimator.sections(cast, found, as_an_average=False)
+        sections += [writer.section(*section[:2]) for section in results]
+        sections += [numbers.section(cast)] if solution.model.values else []
     return Lesson(
         "The marginal posterior distribution", tuple(sections), tuple(map(scope.unfold, provided))
     )
