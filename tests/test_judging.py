@@ -1,4 +1,4 @@
-"""The judge's verdicts. The cases in homework_styles.json are model-labelled."""
+"""The judge's verdicts. The cases in homework_*.json are model-labelled."""
 
 import json
 import random
@@ -11,14 +11,14 @@ import pytest
 
 import derive
 from derive.homework.judging import mark
+from derive.homework.report import model_to_mark_by
 from derive.homework.verdicts import Status
-from derive.model.read import read_model
 
 FOLDER = Path(__file__).parent / "cases"
 CASES = [
     case
-    for file in ("homework.json", "homework_styles.json")
-    for case in json.loads((FOLDER / file).read_text(encoding="utf-8"))
+    for name in ("homework", "homework_styles", "homework_fresh", "homework_beyond")
+    for case in json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
 ]
 METHODS = ("marginal", "proportional", "sufficient")
 POISSON = "x_i ~ Poisson(lambda); lambda ~ Gamma(a, rate=b)"
@@ -58,7 +58,7 @@ LECTURES = [
 
 def lines(work, model):
     """The lines that have each status."""
-    marking = mark(work, model and read_model(model))
+    marking = mark(work, model_to_mark_by(model))
     return {s: [v.written.line for v in marking.verdicts if v.status == s] for s in Status}
 
 
@@ -126,6 +126,44 @@ def test_a_mistake_is_charged_once_and_a_second_one_too():
     $$Var(\lambda|x) = \frac{a + \sum x_i}{b + 1}$$"""
     found = lines(work.replace("    ", ""), POISSON)
     assert (found[Status.WRONG], found[Status.FOLLOWS]) == ([1, 5], [2, 3, 4])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["restated-prior", "restated-sampling-law", "several-following", "md-no-model-conclusion"],
+)
+def test_what_is_built_on_a_wrong_law_follows_from_it(name):
+    case = next(case for case in CASES if case["id"] == f"{name}-slip")
+    found = lines(case["work"], case["model"])
+    assert found[Status.WRONG] == [case["first_error"]]
+    assert found[Status.FOLLOWS]
+
+
+@pytest.mark.parametrize(
+    ("mean", "wrong"), [("(a-1)/(a+b-2)", [2]), ("a/(a+b)", [2]), ("b/(a+b)", [2, 3])]
+)
+def test_with_no_model_a_mean_may_follow_a_wrong_conclusion_or_its_kernel(mean, wrong):
+    work = f"p(u|x) propto u^(a-1) (1-u)^(b-1)\nu|x ~ Beta(a-1, b-1)\nE[u|x] = {mean}"
+    assert lines(work, None)[Status.WRONG] == wrong
+
+
+def test_a_restated_sampling_law_is_corrected_to_the_models():
+    (mistake,) = derive.check("x_i | theta ~ N(theta, 2)", "x_i ~ Normal(theta, 3)").mistakes
+    assert mistake.corrected == "x_i | theta ~ Normal(theta, 3)"
+
+
+def test_a_missing_prior_is_not_taken_for_a_flat_one():
+    work = "E[lambda|x] = (sum(x) + 1)/n\nlambda|x ~ Gamma(sum(x) + 5, rate=n)"
+    report = derive.check(work, "x_i ~ Poisson(lambda)")
+    assert (report.first_error, report.unchecked) == (None, [1, 2])
+    assert "no prior" in report.text()
+    assert derive.check(work, "x_i ~ Poisson(lambda); lambda ~ Flat").first_error == 2
+
+
+def test_a_risk_under_another_loss_is_unchecked():
+    work = r"Under absolute loss, $$\text{Bayes risk} = 1/\sqrt{\pi}$$"
+    found = lines(work, "x ~ Normal(theta, 1); theta ~ Normal(0, 1)")
+    assert (found[Status.UNCHECKED], found[Status.WRONG]) == ([1], [])
 
 
 def test_a_name_that_is_never_explained_is_unchecked():

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import derive
-from derive.homework.claims import Vocabulary
+from derive.homework.judging.letters import vocabulary_of
 from derive.homework.reading import read_work
 from derive.lesson.steps import Chain
 from derive.model.named import NAMED_MODELS, VECTOR_MODELS
@@ -67,16 +67,6 @@ def value(node, row=0):
         case tree.Sample(name):
             return scrambled("sample", name)
     return scrambled(type(node).__name__, *parts(tree.children(node)))
-
-
-def vocabulary_of(model):
-    observed = [variable.name for variable in model.observed]
-    return Vocabulary(
-        [name.name for name in observed if name.index],
-        [name.name for name in observed if not name.index],
-        [variable.name.name for variable in model.unknowns],
-        [name.name for name in model.constants],
-    )
 
 
 @pytest.mark.parametrize("method", ["marginal", "proportional", "sufficient"])

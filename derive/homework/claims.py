@@ -5,6 +5,13 @@ from typing import NamedTuple
 
 from derive.notation.tree import Node
 
+REST = "rest"
+"""The name of all that a full conditional is given."""
+TARGET = "target"
+"""The word on the left of what the work says that it estimates."""
+ESTIMATING = r"\b(?:(?:estimat\w+|unbiased|umvue|crlb|bound) (?:of|for|on)|estimat(?:e|ing))$"
+"""The words that come before it."""
+
 
 class Vocabulary(NamedTuple):
     """What the model calls things, which settles how `nk`, `p(1 - p)` and `\\beta(a, b)` read."""
@@ -13,6 +20,8 @@ class Vocabulary(NamedTuple):
     observations: Collection[str] = ()
     unknowns: Collection[str] = ()
     constants: Collection[str] = ()
+    sequences: Collection[str] = ()
+    """The unknowns that have an index."""
 
 
 class Written(NamedTuple):

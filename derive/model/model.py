@@ -41,3 +41,5 @@ class Model(NamedTuple):
     """Choices made in reading that the derivation must state, as sentences with mathematics."""
     functions: tuple[Written, ...] = ()
     """The Python functions that some of its densities were read from."""
+    without_prior: tuple[Name, ...] = ()
+    """The unknowns whose `Flat` only stands in for a prior that was not given."""

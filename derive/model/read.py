@@ -56,13 +56,16 @@ def read_model(
     functions = checked({} if densities is None else densities)
     script = read_script(text, {} if values is None else values, convention, functions)
     free: list[Name] = []
+    added: list[Name] = []
     if parameters or not needs_prior:
+        stated = with_priors(script)
         script, free = with_parameters(script, parameters)
+        added = [name for name in free if name not in stated]
     elif at_a_value:
         free = with_priors(script)
     if without_priors:
         script = flattened(script, free)
-    return _model_of(script, free, data)
+    return _model_of(script, free, data)._replace(without_prior=tuple(added))
 
 
 def _model_of(script: Script, free: Collection[Name], data: "Files | None") -> Model:

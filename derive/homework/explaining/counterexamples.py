@@ -30,7 +30,8 @@ def counterexample(verdict: Verdict, model: Model | None, letters: Letters) -> s
     opening = at(evidence.points[0] if evidence.points else {})
     if mp.isnan(evidence.found):
         return f"{opening}{subject} is not a real number."
-    if verdict.relation not in ("=", "approx", "propto", "~"):
+    is_bound = isinstance(evidence.reference, Quantity) and evidence.reference.head == "CRLB"
+    if verdict.relation not in ("=", "approx", "propto", "~") and not is_bound:
         right, left = _apart(evidence.found, evidence.expected)
         return f"{opening}the left is {left} and the right is {right}."
     if verdict.relation == "~" and not evidence.moving:

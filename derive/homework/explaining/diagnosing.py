@@ -4,14 +4,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from math import prod
 
+from derive.families.member import Member
 from derive.homework.explaining import edits, kernels, laws
 from derive.homework.explaining.diagnosis import Diagnosis, Kind
 from derive.homework.explaining.dispute import Dispute
 from derive.homework.explaining.formulas import Formulas
 from derive.homework.explaining.numbers import decimal, wrong_number
-from derive.homework.verdicts import Verdict
+from derive.homework.verdicts import Evidence, Verdict
 from derive.model.model import Model
-from derive.notation.tree import Add, Law, Node, Num, Pow, children, names, walk
+from derive.notation.tree import Add, Law, Node, Num, Pow, Quantity, children, names, walk
 from derive.numerics.budget import budget
 
 _SECONDS_TO_PROBE, _SECONDS_A_KIND = 2.0, 1.0
@@ -26,6 +27,8 @@ def diagnose(verdict: Verdict, model: Model | None) -> Diagnosis | None:
     evidence = verdict.evidence
     if not (evidence and evidence.points and verdict.relation in ("=", "propto", "approx", "~")):
         return None
+    if model and (law := _sampling_law(evidence, model)):
+        return Diagnosis(Kind.OTHER, ("The model has ", law, "."), law)
     # The probes move one variable. A statistic's law, or a kernel in two, needs more than that.
     if len(evidence.moving) > 1 or (verdict.relation == "~" and not evidence.moving):
         return None
@@ -41,6 +44,17 @@ def diagnose(verdict: Verdict, model: Model | None) -> Diagnosis | None:
         with suppress(Exception), budget(_SECONDS_A_KIND):
             if found := finder(dispute, formulas):
                 return found
+    return None
+
+
+def _sampling_law(evidence: Evidence, model: Model) -> Law | None:
+    """The model's own, if the line restates it."""
+    reference = evidence.reference
+    if isinstance(evidence.written, Law) and isinstance(reference, Quantity):
+        is_given = reference.given and {*reference.given} <= {v.name for v in model.unknowns}
+        for name, source, _, _ in model.observed if is_given else ():
+            if reference.of == (name,) and isinstance(source, Member):
+                return source.law
     return None
 
 

@@ -30,6 +30,8 @@ class Mistake:
     def diagnosis(self) -> str:
         if self._found and self._found.words:
             return self._letters.sentence(self._found.words)
+        if self._is_bound:
+            return "This is not the Cramér-Rao bound."
         if self.left:
             return f"This is not what the model gives for `{self.left}`."
         return "This does not follow from the expression before it."
@@ -40,7 +42,7 @@ class Mistake:
         if self._found and self._found.words:
             found = self._found.words
             return tuple(w if isinstance(w, str) else self._letters.respelt(w) for w in found)
-        if self.left and self.verdict.left:
+        if self.left and self.verdict.left and not self._is_bound:
             return "This is not what the model gives for ", self.verdict.left.readings[0], "."
         return (self.diagnosis,)
 
@@ -73,6 +75,11 @@ class Mistake:
         from derive.homework.explaining.diagnosing import diagnose
 
         return diagnose(self.verdict, self._model)
+
+    @property
+    def _is_bound(self) -> bool:
+        reference = self.verdict.evidence and self.verdict.evidence.reference
+        return isinstance(reference, Quantity) and reference.head == "CRLB"
 
     @cached_property
     def _letters(self) -> Letters:

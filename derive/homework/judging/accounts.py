@@ -75,8 +75,12 @@ def _with_density(world: World, head: Node, formula: Node) -> World:
     """With the formula as its prior or its likelihood, or so that it is the posterior's kernel."""
     model = world.meaning.model
     parts = [part for part in factors_of(head) if isinstance(part, Quantity)]
-    if len(model.unknowns) != 1 or not parts or any(p.head not in ("f", "L") for p in parts):
+    if not parts or any(part.head not in ("f", "L") for part in parts):
         return world
+    if len(model.unknowns) != 1:
+        has_data = any(v.whole in (*p.of, *p.given) for v in model.observed for p in parts)
+        is_kernel = has_data and any(world.meaning.is_unknown(i) for p in parts for i in p.of)
+        return world.believing(world.beliefs._replace(joint=formula)) if is_kernel else world
     unknown, variable = model.unknowns[0].name, model.observed[0]
     of, given = [item for part in parts for item in part.of], parts[0].given
     if of == [unknown] and not given:

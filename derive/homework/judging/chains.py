@@ -7,7 +7,7 @@ from derive.homework.claims import Written
 from derive.homework.judging.glossary import CONSTANT
 from derive.homework.judging.letters import subject_of
 from derive.homework.judging.rounding import is_decimal
-from derive.notation.tree import Name, Node, Quantity, Sample, names, walk
+from derive.notation.tree import Call, Name, Node, Quantity, Sample, names, walk
 
 _PARAMETERS = ("theta", "lambda", "p", "mu", "sigma^2", "tau", "phi", "sigma")
 _DATA = ("x", "y", "k", "z", "t", "s")
@@ -22,6 +22,8 @@ class Link(NamedTuple):
     """The line of the mistake that it makes or carries on."""
     bears_out: Callable[[Node], bool] | None = None
     """Whether another of its readings would have been right too."""
+    strange: frozenset[Name] = frozenset()
+    """The names that kept it from being judged."""
 
 
 class Chain:
@@ -75,6 +77,8 @@ class Chain:
     def moving(self, unknowns: Sequence[Name], sides: Sequence[Node]) -> list[tuple[str, ...]]:
         """Each set of names in which `propto` may be meant."""
         head = self.subject or self.head
+        if isinstance(head, Call) and head.function == "log":
+            head = head.arguments[0]
         of, given = (_names(head.of), _names(head.given)) if is_density(head) else ((), ())
         if unknowns:
             every = tuple(name.name for name in unknowns)

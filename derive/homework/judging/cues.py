@@ -2,7 +2,7 @@
 
 import re
 
-from derive.homework.claims import Claim
+from derive.homework.claims import ESTIMATING, Claim
 
 _LIST = r"(?: \$(?:,| and| or|, and))*:?$"
 _DEFINING = r"\b(?:let|letting|define|defining|write|writing|put|denote|call|where|take)" + _LIST
@@ -15,7 +15,7 @@ _CHOOSING = r"\b(?:with|for|at|as|take|taking|choose|choosing|say|let|set|settin
 _GLOSSING = r"(?:means|denotes|indicates|stands|represents|if|when|for|otherwise|instead|would)\b"
 _SOLVING = r"\b(?:set|setting|solv\w+|equat(?:e|ing)|to zero|to 0|vanish\w*|first.order)\b"
 _ESTIMATORS = {
-    "mle": r"\bmles?\b|\bml\b|maximum.likelihood|m\.l\.e",
+    "mle": r"\bmles?\b|\bml\b|maximum.likelihood|m\.l\.e|invariance",
     "mode": r"\bmap\b|\bmode\b|a posteriori|zero.one|0.1 loss",
     "median": r"\bmedian\b|absolute",
     "other": r"\bmoments?\b|\bmom\b|\bmme?\b|umvue|linex|weighted (?:\w+ )*loss|\bunbiased\b",
@@ -61,6 +61,27 @@ def is_aside(claim: Claim) -> bool:
 
 def truncates(claim: Claim) -> bool:
     return bool(re.search("truncat|restrict", f"{claim.before} {claim.after}"))
+
+
+def estimates(claim: Claim) -> bool:
+    """Whether it is what is to be estimated."""
+    return bool(re.search(ESTIMATING, claim.before))
+
+
+def cites_bound(claim: Claim) -> bool:
+    return bool(re.search(r"rao|crlb|unbiased|bound|information", f"{claim.before} {claim.after}"))
+
+
+def names_other_loss(claim: Claim) -> bool:
+    pattern = r"\b(?:absolute|linex|weighted|zero.one|0.1|entropy|stein\S*) (?:\S+ ){0,2}loss"
+    return bool(
+        re.search(rf"{pattern}|(?<!error )(?<!quadratic )\bloss(?: function| is)*$", claim.before)
+    )
+
+
+def is_technical(label: str) -> bool:
+    """Whether it names a quantity of the model, and so cannot be the work's own name."""
+    return bool(re.search(r"crlb|rao|information|bayes risk|\bmse\b", label))
 
 
 def asks(claim: Claim) -> bool:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from derive.homework.claims import Claim, Move, Written
+from derive.homework.claims import TARGET, Claim, Move, Written
 from derive.homework.judging import cues
+from derive.homework.judging.chains import Chain, Link
 from derive.homework.judging.glossary import CONSTANT, Glossary, isolated
 from derive.homework.judging.guesses import is_constant_letter
-from derive.homework.judging.letters import LIKELIHOODS, letter_of, trees_in
+from derive.homework.judging.letters import DENSITIES, LIKELIHOODS, letter_of, trees_in
 from derive.homework.judging.quantities import resolved
+from derive.notation.spellings import GREEK_NAMES
 from derive.notation.tree import (
     Add,
     Compare,
@@ -20,6 +22,7 @@ from derive.notation.tree import (
     Num,
     Pow,
     Quantity,
+    Word,
     names,
     walk,
 )
@@ -93,6 +96,36 @@ class Definer:
             self.glossary.definitions.pop(spelt, None)
             if found := isolated(resolved((left,), self.glossary)[0], spelt, value):
                 self.glossary.define(spelt, found)
+
+    def takes_target(self, claim: Claim) -> bool:
+        """Takes in a mention of what is to be estimated, which breaks no chain."""
+        if not claim.left or claim.left.readings != (Word(TARGET),):
+            return False
+        with suppress(Undefined):
+            self.glossary.aim_at(resolved(claim.moves[0].right.readings, self.glossary)[0])
+        return True
+
+    def takes_function(self, claim: Claim, chain: Chain) -> bool:
+        """Takes in `tau(theta) = ...`. If it is the score, that is still a claim."""
+        left, glossary, right = chain.written, self.glossary, claim.moves[0].right.readings
+        if not (isinstance(left, Quantity) and self._is_new_function(claim, left)):
+            return False
+        is_score = "score" in claim.before and left.head in ("U", "u", "S", "s")
+        readings = resolved((Word("score"),) if is_score else right, glossary)
+        glossary.functions[left.head] = readings[0]
+        glossary.aim_at(readings[0])
+        chain.links = [Link(readings)]
+        return not is_score
+
+    def _is_new_function(self, claim: Claim, left: Quantity) -> bool:
+        letters = self.letters
+        at = [Name(letters.spelt(letter_of(item))) for item in left.of]
+        if len(at) != 1 or at != letters.unknowns or left.head in self.glossary.functions:
+            return False
+        if left.head in ("g", "h", "q") and not left.given:
+            return letters.lacks_prior or cues.estimates(claim)
+        is_letter = len(left.head) == 1 or left.head in GREEK_NAMES
+        return is_letter and left.head not in (*DENSITIES, "L", "l", "I", "E", "F", "xi")
 
     def look_ahead(self, claim: Claim, later: Sequence[Claim]) -> None:
         """Takes in the definitions that come after the formula which uses them."""

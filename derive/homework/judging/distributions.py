@@ -3,20 +3,25 @@
 import re
 from contextlib import suppress
 
+from derive.families.member import Member
 from derive.families.registry import member_of
 from derive.homework.claims import Claim, Move
 from derive.homework.judging import cues
 from derive.homework.judging.chains import Chain, Link
 from derive.homework.judging.conclusions import has_bare_law, of_statistic, with_densities
+from derive.homework.judging.families import in_every_form
 from derive.homework.judging.generic import unknown_functions
-from derive.homework.judging.letters import letter_of
+from derive.homework.judging.glossary import Glossary
+from derive.homework.judging.guesses import fresh_names
+from derive.homework.judging.letters import DENSITIES, letter_of
 from derive.homework.judging.quantities import resolved
 from derive.homework.judging.rounding import is_decimal
 from derive.homework.judging.statements import Statements
 from derive.homework.judging.stepping import Finding, Step, Stepper, law_in
 from derive.homework.verdicts import Status
 from derive.model.model import Variable
-from derive.notation.tree import Law, Name, Node, Quantity, Sample, names, walk
+from derive.notation.build import call, grouped
+from derive.notation.tree import Derivative, Law, Name, Node, Quantity, Sample, names, walk
 from derive.numerics.precise import Undefined
 from derive.verify.sampling import holds_data
 
@@ -29,6 +34,8 @@ class Distributions:
         self.glossary, self.letters = stepper.glossary, stepper.letters
         self.posterior: Law | None = None
         """The last law that the work gave it."""
+        self.faults: dict[tuple[Node, tuple[Node, ...]], int] = {}
+        """With no model, the line of each wrong law, by its variable and what that is given."""
 
     def judge(self, claim: Claim, chain: Chain, move: Move, step: Step) -> Finding | None:
         head = chain.subject or chain.head
@@ -71,8 +78,27 @@ class Distributions:
         if law and isinstance(head, Quantity) and subject and self._is_foreign(subject):
             is_pinned = finding and finding.status == Status.RIGHT
             self.glossary.laws[subject, head.given] = [law] if is_pinned else laws
+            self._build_on(head, chain.links[-1])
             chain.subject = None
         return finding
+
+    def _build_on(self, head: Quantity, link: Link) -> None:
+        """After a wrong conclusion, later lines may use it or the kernel that it came from."""
+        key, opened = (head.of[0], head.given), self.glossary.opened
+        self.faults.pop(key, None)
+        if link.fault:
+            self.faults[key] = link.fault
+            opened[head] = [*link.readings, *opened.get(head, ())]
+
+    def fault_behind(self, written: Node) -> int | None:
+        """The mistake in the law that this is a moment of."""
+        if self.faults and isinstance(written, Quantity) and written.head not in DENSITIES:
+            with suppress(Undefined):
+                law = Quantity("f", tuple(names(written.of[0])[:1]), written.given)
+                for density in resolved((law,), Glossary(self.letters)):
+                    if isinstance(density, Quantity) and density.of:
+                        return self.faults.get((density.of[0], density.given))
+        return None
 
     def _record_mean(self, density: Quantity, law: Law) -> None:
         """The bias of the Bayes estimator is found far sooner from its formula."""
@@ -109,7 +135,11 @@ class Distributions:
                 data = tuple(each.whole for each in model.observed)
                 chain.links = [Link([Quantity("f", (variable.name,), data)])]
                 return self._held(claim, chain, variable.name, step)
-        if not self.statements.restate(variable, step.readings) and variable in model.observed:
+        is_told = not fresh_names(law, self.letters) and not cues.supposes(claim)
+        is_same_family = self.statements.restate(variable, step.readings)
+        if is_told and (finding := self._contradiction(claim, chain, variable, step)):
+            return finding
+        if not is_same_family and variable in model.observed:
             chain.links = [Link([Quantity("f", (variable.name,))])]
             if not set(self.letters.unknowns) & set(names(law)):
                 finding = self._held(claim, chain, variable.name, step)
@@ -119,6 +149,30 @@ class Distributions:
             self.glossary.laws[Name(f"another {variable.name.name}"), ()] = list(step.readings)
         chain.links = [Link([with_densities(each, variable.name) for each in step.readings])]
         return None
+
+    def _contradiction(
+        self, claim: Claim, chain: Chain, variable: Variable, step: Step
+    ) -> Finding | None:
+        """The finding on a restated law that is not the model's in any parameterisation."""
+        source, law, written = variable.source, step.readings[0], claim.moves[0].right.readings[0]
+        if not (isinstance(source, Member) and isinstance(law, Law) and isinstance(written, Law)):
+            return None
+        parents = tuple(name for name in self.letters.unknowns if name in names(source.law))
+        is_total = variable.size and not _is_each(chain.written)
+        if is_total or {*parents} != {*self.letters.unknowns} & {*names(law)}:
+            return None
+        forms = [] if any(written.keywords) or law.family == "Point" else in_every_form(law)
+        step = step._replace(readings=[*dict.fromkeys([*step.readings, *forms])])
+        heads = [Quantity("f", (variable.name,), parents)]
+        if variable.name in self.letters.unknowns and "prior" not in claim.before:
+            data = tuple(each.whole for each in self.letters.data.values())
+            is_late = (
+                self.posterior or self.stepper.accounts.mistaken or "so" in claim.before.split()
+            )
+            heads.insert(0 if is_late else 1, Quantity("f", (variable.name,), (*parents, *data)))
+        chain.links = [Link(heads)]
+        finding = self._held(claim, chain, variable.name, step)
+        return finding if finding and finding.status in (Status.WRONG, Status.FOLLOWS) else None
 
     def _held(self, claim: Claim, chain: Chain, subject: Node | None, step: Step) -> Finding | None:
         """Two densities that are proportional, and zero in the same places, are the same."""
@@ -142,6 +196,9 @@ class Distributions:
     def _of_function(self, chain: Chain, head: Quantity, step: Step) -> Finding | None:
         model, unknowns = self.letters.model, tuple(self.letters.unknowns)
         assert model
+        inside = [name for name in unknowns if name in names(head.of[0])]
+        if unknowns[1:] and len(inside) == 1 and head.given and has_bare_law(step.readings[0]):
+            return self._of_pivot(chain, head, inside[0], step)
         if not head.given and set(unknowns) & {*names(step.readings[0]), *names(head.of[0])}:
             head = Quantity("f", head.of, unknowns if holds_data(model, head.of[0]) else ())
         accounts = self.stepper.accounts
@@ -160,6 +217,18 @@ class Distributions:
             )
         return first
 
+    def _of_pivot(self, chain: Chain, head: Quantity, unknown: Name, step: Step) -> Finding:
+        """The law of a function of one unknown among several, by a change of variable."""
+        pivot = head.of[0]
+        stretch = call("abs", Derivative(pivot, unknown, 1))
+        readings = [grouped(with_densities(law, pivot), stretch) for law in step.readings]
+        chain.links = [Link([Quantity("f", (unknown,), head.given)])]
+        finding, link = self.stepper.judge(
+            chain, step._replace(readings=readings, relation="propto")
+        )
+        chain.links.append(link)
+        return finding
+
     def of_density(self, chain: Chain, step: Step) -> Finding | None:
         """The first formula for a statistic's density is a claim about its law."""
         head, meaning = chain.head, self.stepper.accounts.truth.meaning
@@ -167,6 +236,12 @@ class Distributions:
             case Quantity("f", (subject,)) if step.relation == "=" and meaning.lacks_law(subject):
                 return self._of_function(chain, head, step)
         return None
+
+
+def _is_each(left: Node | None) -> bool:
+    """Whether it is the law of each observation, where a bare `X` might be their total."""
+    subject = left.of[0] if isinstance(left, Quantity) else None
+    return isinstance(subject, Sample) or (isinstance(subject, Name) and bool(subject.index))
 
 
 def _is_new_law(chain: Chain) -> bool:

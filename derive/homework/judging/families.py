@@ -5,10 +5,11 @@ from contextlib import suppress
 
 from derive.errors import DeriveError
 from derive.families.member import Member
-from derive.families.registry import plain_spelling
+from derive.families.registry import member_of, plain_spelling, spellings
 from derive.families.wrappers import Mixture, Rows, Source, Truncated
 from derive.model.members import readings
-from derive.notation.tree import Law, Node
+from derive.notation.build import call
+from derive.notation.tree import ONE, ZERO, Law, Node
 from derive.numerics.precise import Undefined
 
 _SPELLINGS = {"b": ("Beta", "Binomial"), "g": ("Gamma", "Geometric"), "p": ("Poisson",)}
@@ -23,12 +24,35 @@ def laws_meant(law: Law, model_source: Source | None = None) -> list[Node]:
     trouble = ""
     for family in _SPELLINGS.get(plain_spelling(law.family), (law.family,)):
         try:
-            found += _members(Law(family, law.arguments, law.keywords), model_source)
+            found += _members(_standard(Law(family, law.arguments, law.keywords)), model_source)
         except DeriveError as error:
             trouble = error.message
     if not found:
         raise Undefined(trouble)
-    return list(dict.fromkeys(member.law for member in found))
+    return list(dict.fromkeys(each for member in found for each in _scales(member.law)))
+
+
+def _standard(law: Law) -> Law:
+    """A t with only its degrees of freedom is the standard one."""
+    family = spellings().get(plain_spelling(law.family))
+    if family and family.name == "StudentT" and len(law.arguments) == 1:
+        return Law(law.family, (*law.arguments, ZERO, ONE), (*law.keywords, "", ""))
+    return law
+
+
+def _scales(law: Law) -> Iterator[Law]:
+    """Many books write the square of a t's scale."""
+    yield law
+    if law.family == "StudentT":
+        yield Law(law.family, (*law.arguments[:2], call("sqrt", law.arguments[2])), law.keywords)
+
+
+def in_every_form(law: Law) -> list[Node]:
+    """Its arguments as any book might mean them."""
+    family = member_of(law).family
+    forms = [form for form in family.forms if len(form.parameters) == len(law.arguments)]
+    pairs = ((form, zip(form.parameters, law.arguments, strict=True)) for form in forms)
+    return [Member(family, form, dict(arguments)).law for form, arguments in pairs]
 
 
 def _members(law: Law, model_source: Source | None) -> list[Member]:

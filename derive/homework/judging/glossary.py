@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from derive.families.wrappers import Custom, Source
 from derive.homework.judging.letters import Letters
 from derive.notation.build import call, div, grouped, sub
 from derive.notation.tree import (
@@ -11,7 +12,6 @@ from derive.notation.tree import (
     Add,
     Call,
     Div,
-    Law,
     Mul,
     Name,
     Neg,
@@ -25,7 +25,7 @@ from derive.notation.tree import (
     walk,
 )
 from derive.verify.locating import located
-from derive.verify.sources import integral, remembered, source_of
+from derive.verify.sources import hull, integral, is_normalised, remembered, source_of
 
 CONSTANT = Word("const")
 Choose = Callable[[object, Sequence[Any]], Any]
@@ -45,6 +45,10 @@ class Glossary:
         """The readings of the law of a variable that the model lacks, by what it is given."""
         self.constants: dict[Node, Node] = {}
         """The value that a normalising constant must have."""
+        self.functions: dict[str, Node] = {}
+        """The work's own functions of the unknown, such as `tau(theta)`."""
+        self.targets: list[Node] = []
+        """The functions of the unknown that the work may be estimating."""
         self.root: Node | None = None
         """The solution of the equation that is being solved."""
 
@@ -54,10 +58,21 @@ class Glossary:
             self.estimators.setdefault(name.name, []).append(tree)
         self.definitions = {old: replace(v, {name: tree}) for old, v in self.definitions.items()}
         self.definitions[name] = tree
+        self.aim_at(tree)
         other = Name(name.name.swapcase())
         is_statistic = any(isinstance(part, Over) for part in walk(tree))
         if is_statistic and name.name in "TtYy" and not self.letters.is_known(other.name):
             self.definitions.setdefault(other, tree)
+
+    def is_target(self, tree: Node) -> bool:
+        """Whether it depends on the unknown, and not on the data."""
+        inside = names(tree)
+        has_data = any(name.name in self.letters.data for name in inside)
+        return not has_data and any(name in self.letters.unknowns for name in inside)
+
+    def aim_at(self, tree: Node) -> None:
+        if self.is_target(tree) and tree not in (*self.targets, *self.letters.unknowns):
+            self.targets.append(tree)
 
     def has_law(self, subject: Node) -> bool:
         return any(subject == own for own, _ in self.laws)
@@ -96,7 +111,11 @@ class Glossary:
             others = [name for name in names(body) if name != subject and self.has_law(name)]
             is_moment = quantity.head in ("E", "Var", "mode", "Pr")
             if is_moment and subject in names(body) and not others and not _runs_over(body):
-                return _moment(quantity, subject, choose(subject, laws))
+                source = source_of(choose(subject, laws))
+                kernels = self.opened.get(Quantity("f", (subject,), given), [])[len(laws) :]
+                if kernels and (support := hull(source)) and choose("kernel", [False, True]):
+                    source = Custom(replace(kernels[-1], {CONSTANT: ONE}), subject, support, False)
+                return _moment(quantity, subject, source)
         return None
 
 
@@ -109,16 +128,19 @@ def _runs_over(body: Node) -> bool:
     return any(isinstance(part, Over | Quantity) for part in walk(body))
 
 
-def _moment(quantity: Quantity, subject: Name, law: Law) -> Node:
-    source, body = source_of(law), quantity.of[0]
+def _moment(quantity: Quantity, subject: Name, source: Source) -> Node:
+    body = quantity.of[0]
     if quantity.head == "mode":
         return replace(body, {subject: located(source, ONE, subject, None)})
     if quantity.head == "Pr":
         body = call("indicator", *quantity.of)
-    mean = remembered(integral(source, body, subject))
-    if quantity.head != "Var":
-        return mean
-    return remembered(integral(source, Pow(sub(body, mean), TWO), subject))
+
+    def average(part: Node) -> Node:
+        total = remembered(integral(source, part, subject))
+        return total if is_normalised(source) else Div(total, integral(source, ONE, subject))
+
+    mean = average(body)
+    return average(Pow(sub(body, mean), TWO)) if quantity.head == "Var" else mean
 
 
 def isolated(left: Node, name: Name, value: Node) -> Node | None:

@@ -3,46 +3,28 @@
 import re
 
 from derive.homework.judging import cues
-from derive.homework.judging.glossary import CONSTANT, Glossary, loosely
+from derive.homework.judging.classical import ClassicalResolver
+from derive.homework.judging.glossary import CONSTANT, loosely
 from derive.homework.judging.letters import LIKELIHOODS, letter_of
-from derive.homework.judging.resolving import Choices, NameResolver
-from derive.notation.build import call, sub
+from derive.notation.build import call
 from derive.notation.tree import (
     ONE,
     TWO,
-    At,
-    Compare,
     Div,
     Name,
     Node,
-    Pow,
     Quantity,
     Word,
 )
 from derive.numerics.precise import Undefined
 
-_HALF = Div(ONE, TWO)
 
-
-class LabelResolver(NameResolver):
-    def __init__(self, glossary: Glossary, choices: Choices, words: str, of_unknown: bool) -> None:
-        super().__init__(glossary.letters, glossary.definitions, choices, of_unknown)
-        self.glossary, self.words = glossary, words
-        self.is_lone_name = False
+class LabelResolver(ClassicalResolver):
+    is_lone_name = False
 
     def whole_tree(self, node: Node) -> Node:
         self.is_lone_name = bool(letter_of(node))
         return self.tree(node)
-
-    @property
-    def unknown(self) -> Name:
-        if len(self.letters.unknowns) != 1:
-            raise Undefined("Only a model with one unknown gives this a meaning.")
-        return self.letters.unknowns[0]
-
-    @property
-    def data(self) -> tuple[Node, ...]:
-        return tuple(variable.whole for variable in self.letters.data.values())
 
     def tree(self, node: Node) -> Node:
         if isinstance(node, Word) and node != CONSTANT and node.text not in ("trials", "failures"):
@@ -71,7 +53,7 @@ class LabelResolver(NameResolver):
             return self.choose(name, own[::-1])
         if kind == "other" and not own:
             return name
-        kinds = [] if kind == "other" else [kind] if kind else ["mean", "mle"]
+        kinds = [] if kind == "other" else [kind] if kind else self.usual_kinds
         usual = [self.estimator(each, Name(found[1])) for each in kinds]
         roots = [self.glossary.root] if self.glossary.root and kind != "mean" else []
         return self.choose(
@@ -84,11 +66,6 @@ class LabelResolver(NameResolver):
             return aside
         return super().observation(name)
 
-    def estimator(self, kind: str, unknown: Name) -> Node:
-        if kind == "median":
-            return Quantity("quantile", (unknown, _HALF), self.data)
-        return Quantity({"mean": "E", "mle": "MLE"}.get(kind, kind), (unknown,), self.data)
-
     def word(self, text: str) -> Node:
         """A label in words."""
         if not self.letters.model:
@@ -97,9 +74,8 @@ class LabelResolver(NameResolver):
         given = () if "prior" in words else data
         heads = {"mean": "E", "expectation": "E", "variance": "Var", "var": "Var", "sd": "SD"}
         heads |= {"deviation": "SD", "mode": "mode", "median": "median", "map": "mode"}
-        if {"bias", "mse"} & {*words}:
-            head = "Bias" if "bias" in words else "MSE"
-            return self.error(head, self.choose("estimator", self.estimators()))
+        if found := self.classical_word({*words}):
+            return found
         if {"sample", "predictive", "odds", "ratio"} & {*words}:
             raise Undefined(f"The model does not define {text}.")
         if "precision" in words and {"prior", "posterior"} & {*words}:
@@ -124,22 +100,11 @@ class LabelResolver(NameResolver):
                 return call("log", meaning) if "log" in words else meaning
         raise Undefined(f"The model does not define {text}.")
 
-    def estimators(self) -> list[Node]:
-        """What a bias with no argument may be the bias of."""
-        own = [tree for trees in self.glossary.estimators.values() for tree in trees]
-        return [*own[::-1], self.glossary.formula(self.estimator("mean", self.unknown))]
-
-    def error(self, head: str, estimator: Node) -> Node:
-        unknown, estimator = self.unknown, self.glossary.formula(estimator)
-        if head == "Bias":
-            return sub(Quantity("E", (estimator,), (unknown,)), unknown)
-        return Quantity("E", (Pow(sub(estimator, unknown), TWO),), (unknown,))
-
     def moment(self, head: str, body: Node, given: tuple[Node, ...]) -> Node:
         if head == "SD":
             return call("sqrt", self.moment("Var", body, given))
         body = self.glossary.formula(body)
-        found = Quantity("quantile", (body, _HALF), given) if head == "median" else None
+        found = Quantity("quantile", (body, Div(ONE, TWO)), given) if head == "median" else None
         return self.glossary.stated(found or Quantity(head, (body,), given), self.choose)
 
     def likelihood(self, node: Quantity) -> Node:
@@ -152,14 +117,11 @@ class LabelResolver(NameResolver):
             return self.glossary.stated(Quantity(node.head, tuple(at)), self.choose)
         unknowns = tuple(self.letters.unknowns)
         if node.head == "I":
-            whole = Quantity("I", (self.unknown,))
-            return self.choose("information", [whole, Div(whole, self.letters.size(ONE))])
+            return self.information(at)
         found: Node = Quantity("L", self.data, unknowns)
         if node.head == "l":
             found = self.choose("logarithm", [call("log", found), found])
         at = [value for value in at if value not in self.letters.constants.values()]
         if not at or set(at) <= set(unknowns) or at == [call("sqrt", unknowns[0])]:
             return found
-        if isinstance(at[0], Compare):
-            return At(found, self.unknown, at[0].operands[-1])
-        return At(found, self.unknown, at[0])
+        return self.at(found, at[0])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derive.homework.claims import Claim, Vocabulary
+from derive.homework.judging import cues
 from derive.model.model import Model, Variable
 from derive.model.points import new_observation
 from derive.notation.build import call
@@ -38,6 +39,7 @@ def vocabulary_of(model: Model | None) -> Vocabulary:
         observations=[v.name.name for v in model.observed if not v.size],
         unknowns=[v.name.name for v in model.unknowns],
         constants=[name.name for name in model.constants],
+        sequences=[v.name.name for v in model.unknowns if v.size],
     )
 
 
@@ -70,6 +72,8 @@ class Letters:
         self.unknowns = [v.name for v in model.unknowns] if model else []
         self.constants = {name.name: name for name in model.constants} if model else {}
         self.known = {*self.data, *self.constants, *(name.name for name in self.unknowns)}
+        self.lacks_prior = bool(model and model.without_prior)
+        self.has_other_loss = any(map(cues.names_other_loss, claims))
         parts = list(trees_in(claims))
         self.used = {part.name for part in parts if isinstance(part, Name | Sample)}
         self.indexed = {p.name for p in parts if isinstance(p, Name) and p.index}
@@ -165,6 +169,11 @@ class Letters:
     def sample(self, name: str) -> Variable | None:
         variable = self.data.get(name)
         return variable if variable and variable.size else None
+
+    def sequence(self, name: str) -> Variable | None:
+        """The unknown `theta_i`, from its letter."""
+        unknowns = self.model.unknowns if self.model else ()
+        return next((v for v in unknowns if v.size and v.name.name == name), None)
 
     def size(self, body: Node) -> Node:
         """The upper limit that was left out of a sum of this body."""

@@ -19,8 +19,9 @@ from derive.homework.verdicts import Marking, Status, Verdict
 from derive.model.model import Model
 from derive.numerics.budget import budget
 
-_SECONDS_A_LINE = 4.0
-_SECONDS_A_WORK = 30.0
+_SECONDS_A_LINE = 8.0
+_SECONDS_A_WORK = 40.0
+"""Of processor time, so that a busy machine gives the same verdicts."""
 
 
 def mark(text: str, model: Model | None, kind: str | None = None) -> Marking:
@@ -45,7 +46,7 @@ class _Marker:
     def verdicts(self, claims: Sequence[Claim]) -> tuple[Verdict, ...]:
         found: list[Verdict] = []
         for place, claim in enumerate(claims):
-            if not cues.asks(claim):
+            if not (self.judge.definer.takes_target(claim) or cues.asks(claim)):
                 self.judge.definer.look_ahead(claim, claims[place + 1 : place + 20])
                 for equation in equations_beside(claim):
                     self.judge.suppose(equation)

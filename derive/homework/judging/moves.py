@@ -60,6 +60,8 @@ class Judge:
         if written and written[0] in self.glossary.constants and not cues.defines(claim):
             readings = [self.glossary.constants[written[0]]]
         chain = Chain(claim.left, readings)
+        if written and (fault := self.distributions.fault_behind(written[0])):
+            chain.links = [Link(readings, fault=fault)]
         if not self.letters.model and written and isinstance(written[0], Quantity):
             with suppress(Undefined):
                 chain.subject = resolved(written, Glossary(self.letters))[0]
@@ -81,12 +83,18 @@ class Judge:
         is_first = claim.left is not None and move is claim.moves[0]
         if relation == "~" or any(map(has_bare_law, right.readings[:1])):
             return self.distributions.judge(claim, chain, move, self._step(claim, move, ()))
+        if is_first and self._is_bound(claim, chain, move):
+            chain.links = [Link(resolved((Word("crlb"),), self.glossary))]
+            readings = resolved(right.readings, self.glossary)
+            return self._claimed(claim, chain, self._step(claim, move, readings))
         if relation not in (*_EQUALITIES, "propto"):
             return ordered(claim, chain, move, self.stepper)
         if not right.readings:
             if is_first and self._is_gloss(chain):
                 return None
             raise Undefined(right.trouble)
+        if is_first and relation != "propto" and self.definer.takes_function(claim, chain):
+            return None
         readings = resolved(right.readings, self.glossary, claim.before)
         step = self._step(claim, move, readings)
         if relation != "propto" and self._states(claim, chain, readings, is_first):
@@ -104,6 +112,17 @@ class Judge:
                     where.append(resolved((condition,), self.glossary)[0])
         relation = move.relation if move.relation in ("propto", "approx") else "="
         return Step(readings, relation, move.right.line, tuple(where), move is claim.moves[-1])
+
+    def _is_bound(self, claim: Claim, chain: Chain, move: Move) -> bool:
+        """Whether it is the Cramér-Rao inequality, whose right side should be the bound itself."""
+        left, right = chain.written, move.right.readings
+        if not (self.letters.model and right and move.relation == ">="):
+            return False
+        if not (isinstance(left, Quantity) and left.head == "Var" and not cues.supposes(claim)):
+            return False
+        if is_number(right[0]) or any(q.head == "Var" for q in unknown_functions(right[0])):
+            return False
+        return cues.cites_bound(claim) or bool(fresh_names(chain.head or left, self.letters))
 
     def _is_gloss(self, chain: Chain) -> bool:
         """`x = 3, 0, 1` and `x_i = the number of calls` say what the data are."""
@@ -130,6 +149,8 @@ class Judge:
             self.glossary.define(head, value)
             return True
         if isinstance(left, Word) and head is None:
+            return not (self.letters.model and cues.is_technical(left.text))
+        if left == Word("score") and is_number(value):
             return True
         if last and self._names_it(last, value):
             return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from derive.homework.claims import REST
 from derive.homework.judging.families import members_of
 from derive.homework.judging.glossary import Glossary
 from derive.homework.judging.labels import LabelResolver
@@ -62,9 +63,15 @@ class Resolver(LabelResolver):
 
     def quantity(self, node: Quantity) -> Node:
         head = "f" if node.head in DENSITIES or node.head.startswith("f_") else node.head
+        if node.head in self.glossary.functions and self.is_function(node):
+            return self.at(self.glossary.functions[node.head], self.tree(node.of[0]))
         if head in ("L", "l", "I"):
             return self.likelihood(node)
+        if self.letters.model and (found := self.classical(node)):
+            return found
         given = tuple(dict.fromkeys(part for item in node.given for part in self.given(item)))
+        if Name(REST) in given:
+            given = self.rest(node.of)
         if head in ("f", "Pr"):
             of = tuple(part for item in node.of for part in self.items(item, head))
             return self.density(node.head, of, given)
@@ -80,18 +87,42 @@ class Resolver(LabelResolver):
         body = self.tree(node.of[0])
         return self.moment(head, body, given or self.implied(body))
 
+    def is_function(self, node: Quantity) -> bool:
+        """Whether it may be one of the work's own, and is no density of the data."""
+        return self.letters.spelt(letter_of(node.of[0])) not in self.letters.data and not (
+            node.given and node.head in DENSITIES
+        )
+
+    def classical(self, node: Quantity) -> Node | None:
+        match node.head:
+            case "CRLB":
+                return self.bound_for(self.tree(node.of[0]))
+            case "risk":
+                return self.written_risk(node)
+            case "hat":
+                return self.with_hat(self.tree(node.of[0]))
+        return None
+
+    def rest(self, of: tuple[Node, ...]) -> tuple[Node, ...]:
+        """All that a full conditional is given."""
+        model = self.letters.model
+        own = {name.name for item in of for name in names(self.tree(item))}
+        variables = (*model.unknowns, *model.observed) if model else ()
+        return tuple(v.whole for v in variables if v.name.name not in own) or (Name(REST),)
+
     def implied(self, body: Node) -> tuple[Node, ...]:
         """What an expectation with no bar holds fixed."""
         unknowns = tuple(self.letters.unknowns)
         if self.varies_with_data(body):
-            return self.choose("held", [unknowns, ()])
+            return unknowns if self.letters.lacks_prior else self.choose("held", [unknowns, ()])
         is_posterior = "posterior" in self.words and "prior" not in self.words
         return self.choose("given", [self.data, ()]) if is_posterior else ()
 
     def varies_with_data(self, node: Node) -> bool:
         if isinstance(node, Name | Sample):
             return node.name in self.letters.data
-        parts = node.given if isinstance(node, Quantity) else children(node)
+        is_moment = isinstance(node, Quantity) and node.head not in ("f", "L")
+        parts = node.given if isinstance(node, Quantity) and is_moment else children(node)
         return any(map(self.varies_with_data, parts))
 
     def given(self, item: Node) -> Iterator[Node]:
@@ -124,7 +155,8 @@ class Resolver(LabelResolver):
         if name in self.bound:
             return Name(name)
         if variable is None:
-            return self.tree(item)
+            latent = self.letters.sequence(name)
+            return latent.whole if latent else self.tree(item)
         if self.index and isinstance(item, Name) and head:
             return Name(name, self.index)
         if isinstance(item, Sample) or not head:
@@ -182,7 +214,8 @@ class Resolver(LabelResolver):
                 for item in of
             )
             if is_of_data and not any(isinstance(item, Sample) for item in of):
-                given = self.choose("held", [(), tuple(letters.unknowns)])
+                ways = [(), tuple(letters.unknowns)]
+                given = self.choose("held", ways[letters.lacks_prior :])
         found = Quantity("Pr" if is_event else "f", of, given)
         return self.glossary.stated(found, self.choose)
 

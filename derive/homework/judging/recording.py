@@ -16,7 +16,7 @@ def record(chain: Chain, glossary: Glossary) -> None:
     link = formulas[-1] if chain.links[-1].fault else (symbolic or formulas[:1])[-1]
     formula, letters = link.readings[0], glossary.letters
     if chain.subject:
-        right = [each for each in (chain.links[0], *formulas) if not each.fault][-1]
+        right = [chain.links[0], *(each for each in formulas if not each.fault)][-1]
         trees = [formula, right.readings[0]] if link.fault and _is_formula(right) else [formula]
         glossary.opened[chain.subject] = trees if chain.is_exact else [*map(loosely, trees)]
     if not (letters.model and chain.is_exact):

@@ -6,11 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from derive.homework.judging.drawing import FreeNames
+from derive.homework.judging.margins import are_alike, integrated_out
 from derive.homework.judging.rounding import nudged
 from derive.homework.judging.worlds import World, lowered
 from derive.homework.verdicts import Evidence
 from derive.notation.build import call
-from derive.notation.tree import Node, Num, Quantity, names
+from derive.notation.tree import Name, Node, Num, Quantity, names
 from derive.numerics.evaluate import evaluate, extended
 from derive.numerics.nodes import is_rough
 from derive.numerics.precise import NotReal, Point, Real, Undefined, mp
@@ -47,8 +48,10 @@ class _Gap(NamedTuple):
 
 def answer(question: Question, world: World) -> Answer:
     """Raises Undefined if the relation cannot be tried at enough points."""
-    before, after = (_plain(side, question, world) for side in question[:2])
     moving = question.moving if question.manner != "=" else ()
+    if world.meaning.joint and are_alike(*question[:2], moving, world.meaning.model):
+        return Answer()
+    before, after = (_plain(side, question, world) for side in question[:2])
     conditions = [world.plain(condition) for condition in question.where]
     free = FreeNames([before, after, *conditions, *question[:2]])
     wanted = _GROUPS - is_rough(before) if names(before) or names(after) else 1
@@ -96,6 +99,8 @@ def _never_real(question: Question, before: Node, points: list[Point]) -> Eviden
 
 
 def _plain(node: Node, question: Question, world: World) -> Node:
+    if world.meaning.joint:
+        node = integrated_out(node, world.meaning.model)
     if question.manner == "propto" and world.model:
         node = kernel(node, question.moving)
     tree = world.plain(node)
@@ -106,6 +111,7 @@ def kernel(node: Node, moving: Sequence[str]) -> Node:
     """A posterior is proportional to the joint density, which needs no integral."""
     if isinstance(node, Quantity) and node.head == "f":
         is_own = {getattr(item, "name", "") for item in node.of} == {*moving}
+        is_own = is_own and not any(isinstance(item, Name) and item.index for item in node.of)
         if is_own and not any(name.startswith("tilde(") for name in moving):
             return Quantity("f", (*node.given, *node.of))
     return node

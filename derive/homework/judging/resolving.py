@@ -119,7 +119,8 @@ class NameResolver:
             return Call("sqrt", (self.name(square),))
         if name.name in letters.data:
             return self.observation(name)
-        own = letters.constants.get(name.name)
+        latent = letters.sequence(name.name)
+        own = latent.name if latent else letters.constants.get(name.name)
         if own and own.index and name.index not in self.bound:
             return Name(name.name, name.index if name.index.isdigit() else self.index or own.index)
         return name

@@ -20,7 +20,18 @@ from derive.homework.judging.weighing import Outcome, manners, weigh
 from derive.homework.judging.worlds import World
 from derive.homework.verdicts import Evidence, Status
 from derive.notation.build import grouped
-from derive.notation.tree import Call, Law, Name, Node, Num, Quantity, replace, walk
+from derive.notation.tree import (
+    Call,
+    Integral,
+    Law,
+    Name,
+    Node,
+    Num,
+    Quantity,
+    names,
+    replace,
+    walk,
+)
 from derive.numerics.precise import Undefined
 from derive.verify.sources import density
 
@@ -105,6 +116,7 @@ class Stepper:
         before, after = chain.links[place].readings[0], step.readings[0]
         old, new = (fresh_names(side, self.letters) for side in (before, after))
         strange = new - old if not self.letters.model else new ^ old
+        strange |= chain.links[place].strange - new
         suspects = strange | {name for name in new & old if name.name in CONVENTIONAL}
         if found := self._guessed(chain, reference, step, suspects):
             return found
@@ -116,7 +128,7 @@ class Stepper:
             reason = "The expression before it was not read."
         elif outcome.evidence:
             return Finding(Status.WRONG, evidence=outcome.evidence), Link(step.readings)
-        return Finding(Status.UNCHECKED, reason), Link(step.readings)
+        return Finding(Status.UNCHECKED, reason), Link(step.readings, strange=frozenset(strange))
 
     def _guessed(
         self, chain: Chain, reference: tuple[int, str], step: Step, unsaid: set[Name]
@@ -163,6 +175,8 @@ class Stepper:
         link = chain.links[place]
         pairs = product(enumerate(link.readings), enumerate(step.readings))
         for (rank, before), (_, after) in sorted(pairs, key=lambda pair: pair[0][0] + pair[1][0]):
+            if rank and self._averages_away(before, after):
+                continue
             if rank and link.bears_out and not link.bears_out(before):
                 continue
             law = law_in(after) or after
@@ -172,6 +186,14 @@ class Stepper:
                 movings = chain.moving(self.letters.unknowns, (before, after))
                 for moving in movings if manner != "=" else [()]:
                     yield Question(before, after, manner, moving, step.where, rounded)
+
+    def _averages_away(self, before: Node, after: Node) -> bool:
+        """A moment over the prior too is dear to find, and is no formula in the unknown."""
+        is_average = (
+            isinstance(before, Quantity) and before.head in ("E", "Var") and not before.given
+        )
+        is_formula = not any(isinstance(part, Quantity | Integral) for part in walk(after))
+        return is_average and is_formula and any(n in self.letters.unknowns for n in names(after))
 
     def _misplaced(self, chain: Chain, held: Question, step: Step, world: World) -> Evidence | None:
         """A line that says where it is zero must agree with the line before, or the model."""

@@ -58,6 +58,8 @@ def manners(before: Node, after: Node, relation: str, head: Node | None, world: 
         if CONSTANT in walk(side):
             is_added = {CONSTANT, Neg(CONSTANT)} & {*terms_of(side)}
             return ["shift" if is_added or is_logarithm else "propto", "="]
+    if _is_factorised(before, after):
+        return ["propto"]
     if any(_is_loose(factor, world) for factor in _factors(before)):
         return ["propto", "="]
     logged = [t.arguments[0] for t in terms_of(before) if isinstance(t, Call) and _is_logarithm(t)]
@@ -66,6 +68,15 @@ def manners(before: Node, after: Node, relation: str, head: Node | None, world: 
     if _is_likelihood(head) and _only_leaves_out(before, after, world):
         return ["=", "shift" if is_logarithm else "propto"]
     return ["="]
+
+
+def _is_factorised(before: Node, after: Node) -> bool:
+    """Whether a joint density is given as one named density for each variable, so normalised."""
+    if not (isinstance(before, Quantity) and before.head == "f" and before.of[1:]):
+        return False
+    parts = factors_of(after)
+    at = {p.arguments[1] for p in parts if isinstance(p, Call) and p.function == "pdf"}
+    return len(parts) == len(before.of) and at == {*before.of}
 
 
 def _is_logarithm(node: Node | None) -> bool:

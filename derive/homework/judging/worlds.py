@@ -5,33 +5,36 @@ from itertools import islice
 from typing import NamedTuple
 
 from derive.families.member import Member
-from derive.families.wrappers import Custom, Flat, Jeffreys, Source
+from derive.families.wrappers import Custom, Jeffreys, Source
 from derive.homework.judging.drawing import USUAL_TURNS, FreeNames
 from derive.homework.judging.generic import generic
 from derive.homework.judging.glossary import CONSTANT
 from derive.homework.judging.jeffreys import as_powers
-from derive.homework.judging.letters import subject_of
+from derive.homework.judging.peaks import peak
 from derive.model.model import Model
 from derive.model.points import holds_throughout
 from derive.model.values import Values
-from derive.notation.build import grouped, sub
-from derive.notation.support import POSITIVE
+from derive.notation.build import grouped
 from derive.notation.tree import (
     ONE,
+    TWO,
     Compare,
+    Derivative,
     Div,
     Name,
     Node,
+    Pow,
     Quantity,
     map_children,
     names,
     replace,
 )
 from derive.numerics.precise import Point, Undefined
-from derive.verify.locating import located
+from derive.verify.factors import Factors
+from derive.verify.joint import Joint
 from derive.verify.meaning import Meaning
 from derive.verify.sampling import holds_data, information
-from derive.verify.sources import density, hull, integral, remembered
+from derive.verify.sources import hull, remembered
 from derive.verify.trials import Trials
 
 _NO_MODEL = Model((), (), {}, (), Values())
@@ -44,29 +47,42 @@ class Beliefs(NamedTuple):
     likelihood: Node | None = None
     prior: Source | None = None
     quantities: Mapping[Node, Node] = {}
+    joint: Node | None = None
+    """The kernel in all of several unknowns."""
 
 
 class WorkMeaning(Meaning):
     def __init__(self, model: Model, beliefs: Beliefs, statistics: dict[Node, Node]) -> None:
         super().__init__(model)
         self.beliefs, self.statistics, self._prior = beliefs, statistics, beliefs.prior
+        if beliefs.joint:
+            self.joint = _BelievedJoint(self, beliefs.joint)
+
+    @property
+    def prior(self) -> Source:
+        self._require_prior()
+        return super().prior
+
+    def _require_prior(self) -> None:
+        if self.model.without_prior:
+            raise Undefined("The model has no prior. Add one to it, or `~ Flat`.")
 
     def rewritten(self, node: Node) -> Node:
         match node:
             case Quantity() if node in self.beliefs.quantities:
                 return self.beliefs.quantities[node]
-            case Quantity("MLE", _, data):
-                support = hull(self.prior)
-                if support is None or names(grouped(support.low, support.high)):
-                    support = POSITIVE
-                likelihood = self.rewritten(Quantity("f", data, (self.unknown,)))
-                return located(Flat(support), likelihood, self.unknown, None)
+            case Quantity("MLE", (Name() as unknown,), data):
+                unknowns = tuple(variable.name for variable in self.model.unknowns)
+                return peak(self.model, self.rewritten(Quantity("f", data, unknowns)), unknown)
+            case Quantity("CRLB", (target,)):
+                change = self.rewritten(Derivative(target, self.unknown, 1))
+                return Div(Pow(change, TWO), self.rewritten(Quantity("I", (self.unknown,))))
             case Quantity("E" | "Var") if formula := self._declared_moment(node):
                 return formula
             case Quantity("I"):
                 return remembered(information(self.model, self.unknown))
-            case Quantity("f" | "E" | "Var") if len(self.model.unknowns) > 1:
-                return self._among_several(node)
+            case Quantity() if self.joint and self._needs_joint(node):
+                self._require_prior()
         return super().rewritten(node)
 
     def _declared_moment(self, moment: Quantity) -> Node | None:
@@ -92,35 +108,17 @@ class WorkMeaning(Meaning):
             return own if item == wholes[0] else ONE
         return super()._weight(item, subject, value, head)
 
-    def _among_several(self, quantity: Quantity) -> Node:
-        """A ratio of two margins of the joint density."""
-        head, of, given = quantity.head, quantity.of, quantity.given
-        if head == "f":
-            top = self._margin([*of, *given])
-            return Div(top, remembered(self._margin(given))) if given else top
-        first, second = (self._margin(given, grouped(*of * power)) for power in (1, 2))
-        mean, square = (remembered(Div(part, self._margin(given))) for part in (first, second))
-        return mean if head == "E" else sub(square, grouped(mean, mean))
 
-    def _margin(self, items: Sequence[Node], weight: Node = ONE) -> Node:
-        data = [item for item in items if not self.is_unknown(item)]
-        if any(self.is_unknown(subject_of(item)) for item in data):
-            raise Undefined("With several unknowns, this has no check.")
-        body = grouped(weight, *(self._weight(item, item, item, "") for item in data))
-        waiting = list(self.model.unknowns)
-        while waiting:
-            last = next(
-                v for v in waiting if not any(self._rests_on(u.source, v.name) for u in waiting)
-            )
-            waiting.remove(last)
-            if last.name in items:
-                body = grouped(body, density(last.source, last.name))
-            elif last.name in names(body):
-                body = integral(last.source, body, last.name)
-        return body
+class _BelievedJoint(Joint):
+    """With the work's formula as the joint density."""
 
-    def _rests_on(self, source: Source, name: Name) -> bool:
-        return name in names(density(source, Name("any value")))
+    def __init__(self, meaning: Meaning, formula: Node) -> None:
+        super().__init__(meaning.model, meaning.plain)
+        self.formula = formula
+
+    def ways(self, kept: frozenset[Name], weights: Factors = ()) -> list[Factors]:
+        factors = (self.margins.factor(self.formula), *weights)
+        return [self.margins.margin(factors, kept) if kept else ()]
 
 
 def lowered(node: Node) -> Node:

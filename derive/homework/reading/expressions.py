@@ -48,7 +48,7 @@ class Reader(QuantityReader):
 
     def subject(self) -> Node:
         """The left of a `~`."""
-        if self.next.text == "(" and self.tokens[self.after_group(0)].kind == "end":
+        if self.next.text in BRACKETS and self.tokens[self.after_group(0)].kind == "end":
             del self.tokens[-2], self.tokens[0]
         of, given = self.conditional()
         is_named = len(of) == 1 and not given and isinstance(of[0], Quantity | Word)

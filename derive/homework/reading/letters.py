@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from derive.homework.claims import REST
 from derive.homework.reading.words import (
     CONSTANT,
     ENGLISH,
@@ -23,6 +24,7 @@ from derive.notation.stream import BRACKETS, CLOSERS, span_of
 _SIGNS = {"int": r"\int", "integral": r"\int", "Integral": r"\int", "choose": r"\choose"}
 _BIG = {"sum": r"\sum", "prod": r"\prod", "Sigma": r"\sum", "Pi": r"\prod"}
 _ACCENTED = re.compile(r"([A-Za-z]+?)(bar|hat|tilde)|(bar|hat)([A-Za-z]+)")
+_REST = ("*", "-", "...", "rest", "the rest", "others", "all", "else", "everything else")
 _TIGHT = (*OPERATORS, "^", "_", "!", "|")
 
 
@@ -41,7 +43,17 @@ def sorted_words(tokens: list[Token], setting: Setting) -> list[Token]:
                 text = f"{earlier.text[-300:]} {piece.text}"
                 piece = Token("prose", text, span_of([earlier, piece]))
             found.append(piece)
-    return found
+    return _with_rest(found)
+
+
+def _with_rest(tokens: list[Token]) -> list[Token]:
+    """After a bar, a dot or a word stands for all the other variables."""
+    places = [place for place, token in enumerate(tokens) if token.kind not in ("gap", "tab")]
+    for bar, place, end in zip(places, places[1:], places[2:], strict=False):
+        is_alone = tokens[bar].text == "|" and tokens[end].text in (")", "]", "~")
+        if is_alone and tokens[place].text.strip().lower() in _REST:
+            tokens[place] = tokens[place]._replace(kind="word", text=REST)
+    return tokens
 
 
 class _Word:
@@ -74,6 +86,7 @@ class _Word:
             return self.as_("command", sign)
         is_law = self.before.text == "~" and len(text) > 1 and text[0].isalpha()
         is_called = self.is_applied or (self.after.text == "(" and text.lower() not in LABELS)
+        is_called = is_called and not (len(text) == 2 and self.after.text == "^")
         if is_called and (is_callable(text) or is_law or (self.touches and text in LABELS)):
             return self.as_("word", SYNONYMS.get(text, text))
         if not setting.is_tex and self.statistic(text):

@@ -8,7 +8,7 @@ from derive.notation.lexer import Token
 from derive.notation.spellings import GREEK_NAMES
 from derive.notation.stream import BRACKETS
 from derive.notation.subscripts import ACCENTS
-from derive.notation.tree import ONE, TWO, Name, Node, Over, Pow, Sample, Word
+from derive.notation.tree import ONE, TWO, Name, Node, Over, Pow, Quantity, Sample, Word
 
 UNSTATED = Name("")
 """A limit that was left out."""
@@ -115,8 +115,11 @@ class NameReader(ExtentParser):
         is_sample = self.setting.is_sample(name.name) or not (
             self.setting.is_data(name.name) or name.name in self.setting.names
         )
-        is_whole = first.font == "bold" and len(name.name) == 1 and not name.index
-        return Sample(name.name, span=name.span) if is_whole and is_sample else name
+        is_many = (
+            is_sample and len(name.name) == 1
+        ) or name.name in self.setting.vocabulary.sequences
+        is_whole = is_many and first.font == "bold" and not name.index
+        return Sample(name.name, span=name.span) if is_whole else name
 
     def accent(self) -> Node:
         first = self.take()
@@ -126,7 +129,7 @@ class NameReader(ExtentParser):
 
     def accented(self, accent: str, inner: Node, first: Token) -> Node:
         match inner:
-            case Pow(base, power) if accent != "bar":
+            case Pow(Name(letter) as base, power) if accent != "bar" and letter != "e":
                 return Pow(self.accented(accent, base, first), power)
             case Name(text) | Sample(text) if accent == "bar" and text not in GREEK_NAMES:
                 name = self.subscripted(text, first)
@@ -138,6 +141,8 @@ class NameReader(ExtentParser):
                 stem, mark, label = text.partition("_")
                 index = inner.index if isinstance(inner, Name) else ""
                 return self.subscripted(f"{accent}({stem}){mark}{label}", first, index)
+        if accent == "hat":
+            return Quantity("hat", (inner,), span=self.since(first))
         if accent != "bar":
             raise NotationError("An accent belongs on a single name.", self.since(first))
         return over_sample("mean", inner)

@@ -22,6 +22,7 @@ _DENSITIES = ("f", "p", "pi", "m", "g", "h", "q", "L", "l", "I", "xi")
 _HEADS = {"P": "Pr", "E": "E", "V": "Var", "ell": "l", "loglik": "l", "logL": "l"} | dict.fromkeys(
     ("Lik", "lik"), "L"
 )
+_FUNCTIONS = ("tau", "eta", "phi")
 _BARS = ("|", ";")
 _KEYWORDS = {"variance": "var", "minimum": "minimum", "min": "minimum", "prob": "", "size": ""}
 
@@ -52,7 +53,11 @@ class QuantityReader(EventReader):
             return head
         if text in _HEADS and (token.font or is_split or not is_taken):
             return head
-        if self.peek(skip).span.text == "{" or (len(text) > 1 and text not in _DENSITIES):
+        is_rule = {",", "delta", r"\hat", r"\widehat"} & {*inside}
+        if text in ("R", "r") and is_rule and not is_taken and setting.names:
+            return "risk"
+        is_long = len(text) > 1 and text not in (*_DENSITIES, *_FUNCTIONS)
+        if self.peek(skip).span.text == "{" or is_long:
             return ""
         if is_split or ("," in inside and text in _DENSITIES) or (text in "fL" and not is_taken):
             return head

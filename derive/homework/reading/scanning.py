@@ -23,7 +23,7 @@ _DROPPED = {
     **dict.fromkeys(("thinspace", "enspace", "medspace", "thickspace", "negthinspace", "space"), 0),
     **dict.fromkeys(("small", "footnotesize", "scriptsize", "tiny", "normalsize", "large"), 0),
     **dict.fromkeys(("Large", "hline", "onslide", "numberthis", "protect", "xspace", "relax"), 0),
-    **dict.fromkeys(("MoveEqLeft", "strut"), 0),
+    **dict.fromkeys(("MoveEqLeft", "strut", "IEEEnonumber", "IEEEyesnumber"), 0),
 }
 """With how many arguments go with each."""
 _WRAPPERS = {
@@ -49,7 +49,7 @@ _STRUCTURE = re.compile(
       | \\(?P<command>{_COMMANDS})(?![A-Za-z])\*?(?:<[-+\d,.|]+>)?
       | (?P<clear>\{{(?=\s*(?:\\color\b|[=+]|\\(?:times|propto|sim)\b|\}})))
       | (?P<gap>(?:\\[;:\ ]\s*){{3,}}|~{{2,}}) | (?P<tab>&(?:amp;)?)
-      | (?<!\d)%.* | \\[>/] | (?P<other>\\.)
+      | (?<!\d)%.* | \\[>/] | [_^]\{{\s*\}} | (?P<other>\\.)
     """,
     re.VERBOSE,
 )

@@ -48,6 +48,7 @@ _PHRASES = (
     (r"(?:is )?prop(?:ortional)?\.? ?to\b|prop\b|oc\b", "symbol", "propto"),
     (r"is distributed as\b", "symbol", "~"),
     (r"(?:i\. ?e|e\. ?g)\.", "prose", "that is"),
+    (r"Cram(?:e|é|\\'e|\\'\{e\})r[-– ]{1,2}Rao\b", "prose", "Cramer-Rao"),
     (r"w\.r\.t\.?", "prose", "in"),
     (r"(?:np|numpy|math|sp|sympy|scipy|special)\.(?=[a-z])", "", ""),
     (r"\\not ?=", "symbol", "!="),

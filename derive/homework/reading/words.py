@@ -16,7 +16,8 @@ RELATIONS = _set("= propto approx ~ := != < <= > >= -> ∈")
 OPERATORS = _set("+ - * /")
 LABELS = _set(
     "posterior prior likelihood joint marginal evidence predictive bias mse mean variance var sd "
-    "mode median precision estimator estimate risk mle map kernel density expectation odds"
+    "mode median precision estimator estimate risk mle map kernel density expectation odds "
+    "information score bound crlb crb"
 )
 CONNECTIVES = _set("so thus hence then therefore and the our its now finally also but giving")
 REASONS = _set("since because as by using from recall note cf see")
@@ -32,6 +33,7 @@ CONSTANT = _set("const constant constants cst cte")
 MOMENTS = {
     **{name: name.title() for name in ("var", "cov", "bias")},
     **{name: name.upper() for name in ("sd", "mse")},
+    **dict.fromkeys(("crlb", "crb"), "CRLB"),
     **{name: name for name in ("mode", "median")},
     **dict.fromkeys(("pr", "prob"), "Pr"),
     "variance": "Var",

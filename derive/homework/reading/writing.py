@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from derive.errors import NotationError
-from derive.homework.claims import Claim, Move, Written
+from derive.homework.claims import ESTIMATING, TARGET, Claim, Move, Written
 from derive.homework.reading.chains import Chain, sides
 from derive.homework.reading.expressions import Reader, readings
 from derive.homework.reading.rows import has_relation, is_relation
@@ -78,6 +78,10 @@ class Writer:
             move = self.move("~", tokens)
             if move.right.readings and isinstance(move.right.readings[0], Law):
                 return self.of_posterior(move, before)
+        if chain.is_inline and re.search(ESTIMATING, before):
+            move = self.move("=", tokens)
+            left = Written((Word(TARGET),), move.right.line, TARGET)
+            return Claim(left, (move,), (), before) if move.right.readings else None
         following = next((part for part in later if isinstance(part, Chain)), None)
         if chain.is_inline or not following or not is_relation(following.tokens[0]):
             return None
