@@ -152,9 +152,16 @@ def test_a_terminal_gets_a_progress_bar_and_colour_unless_refused(no_colour):
 
 
 def test_an_endless_or_dying_job_costs_only_its_own_result():
-    found = dict(results(time.sleep, [0, 600, 0, 600, 0], 3))
-    assert [found[k] for k in range(5)] == [None, Lost(True), None, Lost(True), None]
+    short, endless = range(3), range(10**15)
+    found = dict(results(sum, [short, endless, short, endless, short], 0.5))
+    assert [found[k] for k in range(5)] == [3, Lost(True), 3, Lost(True), 3]
+    assert dict(results(time.sleep, [600], 0.1)) == {0: Lost(True)}
     assert dict(results(os._exit, [1], 60)) == {0: Lost(False)}
+
+
+@posix
+def test_time_spent_waiting_for_the_processor_is_not_counted():
+    assert dict(results(time.sleep, [1], 0.5)) == {0: None}
 
 
 def test_workers_can_be_spawned_as_on_windows():

@@ -49,7 +49,7 @@ def parser() -> ArgumentParser:
     add("--hint", action="store_true", help="give the place and the kind, but not the answer")
     add("--format", choices=tuple(SUFFIXES.values()), metavar="NAME", help="text, json or csv")
     add("-o", dest="output", metavar="FILE", help="write to a file; its suffix picks the format")
-    add("--time-limit", type=float, default=60, metavar="SECONDS", help="for each file (60)")
+    add("--time-limit", type=float, default=60, metavar="SECONDS", help="CPU time a file (60)")
     return options
 
 
@@ -122,7 +122,7 @@ def _rows(
     done = results(partial(_row, settings, hint), submissions, seconds)
     for place, row in _with_progress(done, len(submissions)):
         if isinstance(row, Lost):
-            late = f"It took over {seconds:g} seconds. --time-limit allows more."
+            late = f"It took over {seconds:g} seconds of processor time. --time-limit allows more."
             row = _unreadable(late if row.timed_out else "Its check was ended from outside.")
         found[place] = {"file": submissions[place].name, **row}
     return [found[place] for place in sorted(found)]

@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 
 _MOST_WORKERS = 30
 """Windows waits on no more than 63 handles."""
+_HAS_TIMER = hasattr(signal, "setitimer")
+_PATIENCE = 20 if _HAS_TIMER else 1
+"""The limit is on processor time. A job that only waits is ended at this multiple of it."""
 
 
 class Lost(NamedTuple):
@@ -21,9 +24,11 @@ class Lost(NamedTuple):
 
 
 class _Worker:
-    def __init__(self, job: Callable[[Any], Any]) -> None:
+    def __init__(self, job: Callable[[Any], Any], seconds: float) -> None:
         self.pipe, theirs = multiprocessing.Pipe()
-        self.process = multiprocessing.Process(target=_serve, args=(job, theirs), daemon=True)
+        self.process = multiprocessing.Process(
+            target=_serve, args=(job, theirs, seconds), daemon=True
+        )
         self.process.start()
         theirs.close()
 
@@ -33,13 +38,16 @@ class _Worker:
         self.pipe.close()
 
 
-def _serve(job: Callable[[Any], Any], pipe: Any) -> None:
+def _serve(job: Callable[[Any], Any], pipe: Any, seconds: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
     assert parent
     with suppress(EOFError, OSError):
         while parent.sentinel not in wait([pipe, parent.sentinel]):
-            pipe.send(job(pipe.recv()))
+            item = pipe.recv()
+            if _HAS_TIMER:
+                signal.setitimer(signal.ITIMER_PROF, seconds)  # Its signal ends the process.
+            pipe.send(job(item))
 
 
 def results(
@@ -53,12 +61,15 @@ def results(
     try:
         while waiting or busy:
             while waiting and len(busy) < min(cores or 1, _MOST_WORKERS):
-                worker, (place, item) = idle.pop() if idle else _Worker(job), waiting.popleft()
-                busy[worker] = place, time.monotonic() + seconds
+                worker, (place, item) = (
+                    idle.pop() if idle else _Worker(job, seconds),
+                    waiting.popleft(),
+                )
+                busy[worker] = place, time.monotonic() + _PATIENCE * seconds
                 with suppress(OSError):  # A worker that has died is found by reading from it.
                     worker.pipe.send(item)
             soonest = min(deadline for _, deadline in busy.values())
-            ready = wait([worker.pipe for worker in busy], soonest - time.monotonic())
+            ready = wait([worker.pipe for worker in busy], min(soonest - time.monotonic(), 3600))
             for worker, (place, deadline) in list(busy.items()):
                 if worker.pipe in ready or time.monotonic() >= deadline:
                     result = _received(worker)
@@ -77,4 +88,5 @@ def _received(worker: _Worker) -> Any:
     try:
         return worker.pipe.recv() if worker.pipe.poll() else Lost(timed_out=True)
     except (EOFError, OSError):
-        return Lost(timed_out=False)
+        worker.process.join(1)
+        return Lost(timed_out=_HAS_TIMER and worker.process.exitcode == -signal.SIGPROF)
