@@ -36,6 +36,10 @@ class WholeSample:
     def conditions(self) -> list[Compare]:
         return strongest(c for sampling in self._used for c in sampling.averages.conditions)
 
+    @property
+    def used_the_law(self) -> bool:
+        return len(self._used) > len(self._each)
+
     def expected(self, expr: Expr) -> Expr | None:
         found = self._by_moments(self._unnested(expr))
         if found is None and (in_letter := self.in_the_statistic(expr)) is not None:

@@ -4,7 +4,7 @@ from derive.inference.results import Numbers
 from derive.inference.risk import Risk
 from derive.lesson.figures import figures
 from derive.lesson.steps import Block, Section
-from derive.lesson.writing import chain, equals, say
+from derive.lesson.writing import chain, defined, distributed, equals, say
 from derive.model.model import Model
 from derive.notation.build import add, power, sub
 from derive.notation.tree import INFINITY, TWO, ZERO, Limit, Name, Node, Quantity
@@ -21,6 +21,7 @@ def section(risk: Risk, name: Name, target: Node, model: Model, title: str) -> S
         return Section(title, (say("We find no closed form for the expectation of {}.", name),))
     where = risk.sample.conditions
     blocks: list[Block] = [
+        *_statistic(risk, given),
         say("Averaging over the data,"),
         chain(mean, equals(tree(risk.mean)), where=where),
     ]
@@ -49,6 +50,20 @@ def section(risk: Risk, name: Name, target: Node, model: Model, title: str) -> S
             chain(Limit(tree(risk.mse), size, INFINITY), equals(ZERO)),
         ]
     return Section(title, tuple(blocks))
+
+
+def _statistic(risk: Risk, given: tuple[Node, ...]) -> list[Block]:
+    """The law that the moments come from, unless the estimator's own derivation has given it."""
+    sample, _ = risk.sample, risk.variance
+    statistic = sample.statistic if sample.used_the_law and not risk.is_unbiased else None
+    if statistic is None or not (statistic.member and statistic.terms):
+        return []
+    capital = Name(sample.letter.name.upper())
+    return [
+        say("The estimator is a function of a statistic whose distribution is known:"),
+        chain(capital, defined(sample.scope.tree(statistic.value(sample.scope)))),
+        chain(Quantity("", (capital,), given), distributed(statistic.member.law)),
+    ]
 
 
 def at_the_values(results: list[tuple[Node, Node]], numbers: Numbers) -> list[Section]:

@@ -20,6 +20,7 @@ from derive.notation.tree import (
     Integral,
     Limit,
     Name,
+    Neg,
     Node,
     Over,
     Pow,
@@ -283,7 +284,24 @@ class Meaning:
             if new in names(body):
                 mean = mean_over(variable.source, replace(body, {new: _SLOT}), _SLOT)
                 body = _as_for(mean, variable, new)
-        return over_data(self.model, body) if with_data else body
+        if not with_data:
+            return body
+        return self._through_a_statistic(body) or over_data(self.model, body)
+
+    def _through_a_statistic(self, body: Node) -> Node | None:
+        """One integral, where the data enter only by a continuous statistic with a stated law."""
+        if not holds_data(self.model, body) or any(
+            is_discrete(v.source) for v in self.model.observed
+        ):
+            return None
+        for name, law in self.statistics.items():
+            whole, value = self.definitions[name], name
+            if isinstance(whole, Neg):
+                whole, value = whole.operand, Neg(name)
+            weighted = replace(grouped(law, body), {whole: value})
+            if isinstance(name, Name) and not holds_data(self.model, weighted):
+                return Integral(weighted, name, REAL.low, REAL.high)
+        return None
 
     def _of_numbered(self, factors: Sequence[Node]) -> Node | None:
         """The mean of x_1 x_2, which are independent given the unknown."""
