@@ -159,7 +159,10 @@ class Distributions:
             return None
         parents = tuple(name for name in self.letters.unknowns if name in names(source.law))
         is_total = variable.size and not _is_each(chain.written)
-        if is_total or {*parents} != {*self.letters.unknowns} & {*names(law)}:
+        is_special_case = not names(law) and not all(
+            map(self.statements.is_fixed, names(source.law))
+        )
+        if is_total or is_special_case or {*parents} != {*self.letters.unknowns} & {*names(law)}:
             return None
         forms = [] if any(written.keywords) or law.family == "Point" else in_every_form(law)
         step = step._replace(readings=[*dict.fromkeys([*step.readings, *forms])])
