@@ -114,4 +114,5 @@ def test_a_long_table_is_weighed_as_a_short_one_is():
     found = derive.solve(f"x ~ Binomial(10, a); x = 3; a ~ {{{table}}}")
     weights = stats.binom.pmf(3, 10, points)
     assert float(found.posterior.mean) == pytest.approx(weights @ points / weights.sum())
-    assert f"{weights[60] / weights.sum():.10f}"[:6] in found.latex()
+    largest = f"{weights.max() / weights.sum():.3f} for a = {points[weights.argmax()]}"
+    assert largest in found.render("text")

@@ -152,5 +152,6 @@ def test_a_short_name_follows_its_announcement(model, parameter):
 
 
 def test_the_sampler_draws_a_changed_variable_from_its_law():
-    last = derive.conditionals(SCHOOLS).lesson.sections[-1].blocks[-1]
-    assert [part.family for part in last.words if isinstance(part, Law)] == ["Gamma"]
+    *_, last_draw, caveat = derive.conditionals(SCHOOLS).lesson.sections[-1].blocks
+    assert [part.family for part in last_draw.words if isinstance(part, Law)] == ["Gamma"]
+    assert "not normalised" in caveat.words[0]
