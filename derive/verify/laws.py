@@ -22,6 +22,7 @@ from derive.numerics.nodes import Known
 from derive.numerics.precise import Point, Real, Undefined, mp
 from derive.verify.comparing import Mismatch, agree, unequal
 from derive.verify.meaning import Meaning
+from derive.verify.observations import observed_as
 from derive.verify.sampling import holds_data, is_additive, transform
 from derive.verify.slots import Slot, slots
 from derive.verify.sources import atoms, density, hull, indicator, integral, remembered
@@ -63,7 +64,9 @@ def law_test(meaning: Meaning, subject: Node, given: tuple[Node, ...], claim: Cl
     model = meaning.model
     if isinstance(subject, Sample):
         subject = next((v.name for v in model.observed if v.whole == subject), subject)
-    if isinstance(subject, Name) and (meaning.is_unknown(subject) or meaning.observation(subject)):
+    if isinstance(subject, Name) and (
+        meaning.is_unknown(subject) or observed_as(meaning.model, subject)
+    ):
         truth = meaning.rewritten(Quantity("f", (compare(subject, "=", VALUE),), given))
         return lambda point: _at_probes(truth, claim.density, claim, point, subject)
     statistic = meaning.plain(subject)

@@ -37,12 +37,19 @@ from derive.verify.comparing import shared
 from derive.verify.definitions import MOMENTS, expand
 from derive.verify.joint import Joint
 from derive.verify.locating import located
+from derive.verify.observations import (
+    density_of_one,
+    is_new,
+    likelihood,
+    mean_of_numbered,
+    mean_over_one,
+    observed_as,
+)
 from derive.verify.reducing import has_kinks
 from derive.verify.sampling import holds_data, information, over_data
 from derive.verify.slopes import slope
 from derive.verify.sources import (
     cdf,
-    chance,
     density,
     hull,
     indicator,
@@ -52,7 +59,6 @@ from derive.verify.sources import (
     remembered,
     source_of,
 )
-from derive.verify.two_moments import mean_over
 
 _DENSITIES = ("", "f", "p", "pi", "m", "Pr")
 _MOST_SLOPES = 3
@@ -142,15 +148,6 @@ class Meaning:
         is_defined = quantity.head in (*MOMENTS, *_DENSITIES)
         return is_defined and any(variable.name not in given for variable in self.model.unknowns)
 
-    def observation(self, node: Node) -> Variable | None:
-        """The one observation that a name stands for: x, x_i, x_1, or a new one."""
-        for variable in self.model.observed:
-            if isinstance(node, Name) and node.name == variable.name.name:
-                return variable if bool(node.index) == bool(variable.name.index) else None
-            if node == new_observation(variable.name):
-                return variable
-        return None
-
     def _over_prior(self, *factors: Node) -> Node:
         return remembered(integral(self.prior, grouped(*factors), self.unknown))
 
@@ -161,7 +158,7 @@ class Meaning:
             return self._given_events(body, quantity.given, held)
         of, given = self._facts(quantity.of, quantity.head), self._facts(quantity.given)
         if given.unknown is not None:
-            if given.weight != ONE and not all(map(self._is_new, quantity.of)):
+            if given.weight != ONE and not all(is_new(self.model, node) for node in quantity.of):
                 raise Undefined(f"Cannot work out {plain(quantity)}.")
             return self._at(of.weight, given.unknown)
         both = grouped(of.weight, given.weight)
@@ -171,9 +168,6 @@ class Meaning:
             joint = self._at(grouped(density(self.prior, self.unknown), both), of.unknown)
         is_chance = quantity.head == "Pr" and not is_normalised(self.prior)
         return Div(joint, self._over_prior(given.weight)) if quantity.given or is_chance else joint
-
-    def _is_new(self, node: Node) -> bool:
-        return any(new_observation(v.name) in names(node) for v in self.model.observed)
 
     def _at(self, body: Node, value: Node) -> Node:
         return body if self.is_unknown(value) else At(body, self.unknown, value)
@@ -196,18 +190,16 @@ class Meaning:
         """The probability or density of one item, given the unknown."""
         for variable in self.model.observed:
             if item == variable.whole:
-                return _likelihood(variable)
-        if isinstance(subject, Name) and (observed := self.observation(subject)):
-            return replace(
-                _as_for(density(observed.source, _SLOT), observed, subject), {_SLOT: value}
-            )
+                return likelihood(variable)
+        if isinstance(subject, Name) and (observed := observed_as(self.model, subject)):
+            return density_of_one(observed, subject, value)
         for statistic in (subject, item.operands[-1] if isinstance(item, Compare) else subject):
             if statistic in self.statistics:
                 return self.statistics[statistic]
         if subject in self.definitions and not head:
             # With no law for it, a statistic stands for the data: a formula in it alone that
             # equals their posterior shows it to be sufficient.
-            return grouped(*map(_likelihood, self.model.observed))
+            return grouped(*map(likelihood, self.model.observed))
         if isinstance(item, Compare):
             held: dict[Name, Node] = {}
             return _holding(self._given_unknown(self._event(item, held), with_data=True), held)
@@ -225,7 +217,9 @@ class Meaning:
             item.operands[0] if isinstance(item, Compare) and item.relations == ("=",) else item
             for item in items
         }
-        are_apart = len(subjects) == len(items) and all(map(self.observation, subjects))
+        are_apart = len(subjects) == len(items) and all(
+            observed_as(self.model, s) for s in subjects
+        )
         return len(items) > 1 and not are_apart and any(map(self._is_of_data, chance.of))
 
     def _event(self, item: Node, held: dict[Name, Node]) -> Node:
@@ -277,13 +271,12 @@ class Meaning:
 
     def _given_unknown(self, body: Node, with_data: bool) -> Node:
         """The expectation over any new observation, and perhaps over the data."""
-        if with_data and (means := self._of_numbered(factors_of(body))):
+        if with_data and (means := mean_of_numbered(self.model, factors_of(body))):
             return means
         for variable in self.model.observed:
             new = new_observation(variable.name)
             if new in names(body):
-                mean = mean_over(variable.source, replace(body, {new: _SLOT}), _SLOT)
-                body = _as_for(mean, variable, new)
+                body = mean_over_one(variable, new, body)
         if not with_data:
             return body
         return self._through_a_statistic(body) or over_data(self.model, body)
@@ -302,16 +295,6 @@ class Meaning:
             if isinstance(name, Name) and not holds_data(self.model, weighted):
                 return Integral(weighted, name, REAL.low, REAL.high)
         return None
-
-    def _of_numbered(self, factors: Sequence[Node]) -> Node | None:
-        """The mean of x_1 x_2, which are independent given the unknown."""
-        means = []
-        for name in factors:
-            variable = self.observation(name) if factors.count(name) == 1 else None
-            if not (variable and isinstance(name, Name) and name.index.isdigit()):
-                return None
-            means.append(_as_for(mean_over(variable.source, _SLOT, _SLOT), variable, name))
-        return grouped(*means) if means else None
 
     def _moment(self, quantity: Quantity) -> Node:
         body = self.rewritten(quantity.of[0])
@@ -349,30 +332,10 @@ class Meaning:
         return not is_switched and not has_kinks(body, [self.unknown.name])
 
 
-_SLOT = Name("this observation")
-
-
 def _holding(body: Node, held: dict[Name, Node]) -> Node:
     for name, value in held.items():
         body = At(body, name, value)
     return body
-
-
-def _likelihood(variable: Variable) -> Node:
-    name, source = variable.name, variable.source
-    one = density(source, name)
-    if variable.event:
-        one = chance(source, variable.event)
-    return Over("prod", one, name.index, ONE, variable.size) if variable.size else one
-
-
-def _as_for(tree: Node, variable: Variable, observation: Name) -> Node:
-    """A tree about `x_i`, with its constants `t_i` changed to those of another observation."""
-    index = variable.name.index
-    own = [name for name in names(tree) if index and name.index == index]
-    if observation.index:
-        return replace(tree, {name: Name(name.name, observation.index) for name in own})
-    return replace(tree, {name: new_observation(name) for name in own})
 
 
 def _with_means_held(node: Node, size: Name) -> Node:
