@@ -293,7 +293,7 @@ class Meaning:
                 whole, value = whole.operand, Neg(name)
             weighted = replace(grouped(law, body), {whole: value})
             if isinstance(name, Name) and not holds_data(self.model, weighted):
-                return Integral(weighted, name, REAL.low, REAL.high)
+                return remembered(Integral(weighted, name, REAL.low, REAL.high))
         return None
 
     def _moment(self, quantity: Quantity) -> Node:
