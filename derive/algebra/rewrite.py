@@ -1,6 +1,7 @@
 """The small rewrites that the engine needs, each far cheaper than `simplify` or `solve`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
@@ -9,6 +10,8 @@ from derive.algebra import quick
 
 LARGEST_EXPANSION = 200
 """Nodes. Beyond this an expanded form is never the shorter one, and is slow to make."""
+_LONG_SUM = range(60, 2 * LARGEST_EXPANSION)
+_MOST_LETTERS = 6
 
 
 def length(expr: Expr, in_fraction: bool = False) -> int:
@@ -108,9 +111,26 @@ def _holds(expr: Expr, is_wanted: Callable[[Expr], bool]) -> bool:
 def simplest(expr: Expr) -> Expr:
     """As `tidy`, but also tries to factor, which takes milliseconds."""
     tidied = tidy(expr)
-    if tidied.is_Atom or length(tidied) > LARGEST_EXPANSION:
-        return tidied
-    return min(tidied, sympy.factor(tidied), key=length)
+    cancelled = None if tidied.is_Atom else _cancelled(tidied)
+    return tidied if cancelled is None else min(tidied, sympy.factor(cancelled), key=length)
+
+
+def _cancelled(expr: Expr) -> Expr | None:
+    """What to factor, or None if that would be slow and leave it no shorter.
+
+    On a long sum of fractions, sparse polynomials find out far sooner than `factor` does.
+    """
+    size, symbols = length(expr), sorted(expr.free_symbols, key=str)
+    is_long_sum = expr.is_Add and size in _LONG_SUM and 0 < len(symbols) <= _MOST_LETTERS
+    if is_long_sum and not _holds(expr, _resists_polynomials):
+        with suppress(ValueError):
+            ratio = sympy.field(symbols, sympy.QQ)[0].from_expr(expr)
+            return ratio.as_expr() if len(ratio.numer) <= size else None
+    return expr if size <= LARGEST_EXPANSION else None
+
+
+def _resists_polynomials(part: Expr) -> bool:
+    return bool(part.is_Float or part.is_Pow and not (part.exp.is_Integer and abs(part.exp) <= 4))
 
 
 def is_zero(expr: Expr) -> bool:
