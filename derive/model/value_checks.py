@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -18,19 +17,11 @@ from derive.notation.build import add, call, compare, sub
 from derive.notation.plain import plain
 from derive.notation.support import PROBABILITY, Support
 from derive.notation.tree import INFINITY, ONE, ZERO, Call, Compare, Name, Node, Over, names, walk
-from derive.numerics.precise import Undefined, real
+from derive.numerics.precise import RELATIONS, Undefined, real
 
 if TYPE_CHECKING:
     from derive.model.model import Model, Variable
 
-_RELATIONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "!=": operator.ne,
-}
 _ROUNDING = Fraction(1, 10**12)
 """Thirds given as floats still add up to 1."""
 
@@ -180,7 +171,7 @@ class Checker:
         ]
 
     def _require_pair(self, left: Node, relation: str, right: Node, rule: str, about: Node) -> None:
-        test = _RELATIONS[relation]
+        test = RELATIONS[relation]
         index = next((name.index for name in names(sub(left, right)) if name.index), "")
         if index:
             self._require_of_rows(left, relation, right, index, rule, about)
@@ -194,7 +185,7 @@ class Checker:
     ) -> None:
         if index not in self.sizes or relation in ("=", "!="):
             return
-        gap, test = sub(left, right), _RELATIONS[relation]
+        gap, test = sub(left, right), RELATIONS[relation]
         over = Over("max" if "<" in relation else "min", gap, index, ONE, self.sizes[index])
         worst = self._value(over)
         if worst is not None and not test(worst, 0):

@@ -34,19 +34,12 @@ from derive.numerics.matrices import (
     plus,
     times,
 )
-from derive.numerics.precise import Real, Undefined, mp, real
+from derive.numerics.precise import RELATIONS, Real, Undefined, mp, real
 
 Arrays: TypeAlias = Mapping[str, Any]
 """Each name's value, or for a sample its list of values."""
 
 _ONE = Decimal(1)
-_RELATIONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-}
 _OVER: Mapping[str, Callable[..., Any]] = {
     "sum": lambda values: reduce(plus, values),
     "prod": prod,
@@ -140,7 +133,7 @@ class Evaluator:
                 return _OVER[operation](self.value(body, {**places, index: k}) for k in run)
             case Compare(operands, relations):
                 sides = pairwise(self.value(side, places) for side in operands)
-                truths = (_RELATIONS[r](*pair) for r, pair in zip(relations, sides, strict=True))
+                truths = (RELATIONS[r](*pair) for r, pair in zip(relations, sides, strict=True))
                 return Decimal(all(truths))
         return self.otherwise(node, places)
 

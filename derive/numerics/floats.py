@@ -11,7 +11,7 @@ from typing import TypeAlias
 from derive.notation.tree import Add, Call, Cases, Compare, Div, Mul, Name, Neg, Node, Pow
 from derive.numerics.nodes import Known
 from derive.numerics.pooling import Pool
-from derive.numerics.precise import Real, mp
+from derive.numerics.precise import RELATIONS, Real, mp
 
 Signed: TypeAlias = tuple[float, float]
 """A number as its sign and the logarithm of its size."""
@@ -45,14 +45,6 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     name: getattr(math, name) for name in ("exp", "log", "sqrt", "sin", "cos", "atan", "atan2")
 } | {"abs": abs, "max": max, "min": min, "indicator": lambda *holds: float(all(holds))}
 _FUNCTIONS |= {"digamma": _digamma, "trigamma": _trigamma}
-_RELATIONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "!=": operator.ne,
-}
 
 
 def signed(value: Real) -> Signed:
@@ -142,7 +134,7 @@ class Compiler:
             case Compare(operands, relations):
                 parts = [self.plain(operand) for operand in operands]
                 tests = list(
-                    zip(map(_RELATIONS.__getitem__, relations), parts, parts[1:], strict=False)
+                    zip(map(RELATIONS.__getitem__, relations), parts, parts[1:], strict=False)
                 )
                 return lambda x: float(all(test(a(x), b(x)) for test, a, b in tests))
             case Cases(values, conditions):

@@ -1,5 +1,6 @@
 """High-precision numbers, in a context of their own so that the user's mpmath is left alone."""
 
+import operator
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -16,6 +17,16 @@ Real: TypeAlias = Any
 """A number of `mp`."""
 Point: TypeAlias = Mapping[str, Any]
 """Each name's number, or its sequence of numbers."""
+
+RELATIONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
+"""Exact comparisons, with no allowance for rounding."""
 
 
 class Undefined(NoAnswer):
