@@ -23,7 +23,7 @@ from derive.lesson.steps import Lesson, Section
 from derive.model.model import Model, Variable
 from derive.model.parameters import spelt
 from derive.model.read import read_model
-from derive.notation.tree import Name, Node, Sample
+from derive.notation.tree import Name, Node, whole_of
 
 if TYPE_CHECKING:
     from derive.api.vectors import VectorConditionals
@@ -82,7 +82,7 @@ class Conditionals(Result, Mapping[str, Distribution]):
                 Name(f"{other.name.name}_{own}") if own and other.name.index == own else other.name
             )
             if name in solution.model.constants:
-                fixed.append(Sample(name.name) if name.index else name)
+                fixed.append(whole_of(name))
         found = steps.sections(solution, fixed, f"The full conditional of {spoken(variable.name)}")
         if solution.model.values and solution.is_fully_valued:
             found.append(

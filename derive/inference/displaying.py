@@ -10,7 +10,7 @@ from derive.inference.results import Numbers, is_inexact
 from derive.notation.build import add, call, compare, mul
 from derive.notation.latex import RELATIONS, latex
 from derive.notation.support import Support
-from derive.notation.tree import Law, Name, Node, Num, Quantity, Sample, map_children
+from derive.notation.tree import Law, Name, Node, Num, Quantity, map_children, whole_of
 
 _SHOWN = Context(prec=6)
 
@@ -36,7 +36,7 @@ def by_member(variable: Name, member: Member, numbers: Numbers) -> str:
 
 
 def by_density(variables: Sequence[Name], relation: str, density: Node) -> str:
-    of = tuple(Sample(v.name) if v.index and len(variables) > 1 else v for v in variables)
+    of = tuple(whole_of(v) if len(variables) > 1 else v for v in variables)
     return formula([statement(Quantity("f", of), relation, density)])
 
 

@@ -7,7 +7,7 @@ from derive.families.wrappers import Source
 from derive.model.functions import Written
 from derive.model.values import Values
 from derive.notation.support import Support
-from derive.notation.tree import Compare, Name, Node, Sample
+from derive.notation.tree import Compare, Name, Node, whole_of
 
 
 class Variable(NamedTuple):
@@ -24,7 +24,7 @@ class Variable(NamedTuple):
     @property
     def whole(self) -> Node:
         """How it stands in `f(x | theta)`."""
-        return Sample(self.name.name) if self.name.index else self.name
+        return whole_of(self.name)
 
 
 class Model(NamedTuple):

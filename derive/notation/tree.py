@@ -280,3 +280,8 @@ def varies_with(node: Node, index: str) -> bool:
 def size(node: Node) -> int:
     """The number of nodes."""
     return sum(1 for _ in walk(node))
+
+
+def whole_of(name: Name) -> Node:
+    """The whole sample for `x_i`; a name with no index is whole already."""
+    return Sample(name.name) if name.index else name

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from derive.errors import Span
 from derive.families.vectors.family import Domain, VectorMember
 from derive.notation.matrices import Shapes
-from derive.notation.tree import ONE, Law, Name, Node, Sample, names
+from derive.notation.tree import ONE, Law, Name, Node, names, whole_of
 
 
 class Variable(NamedTuple):
@@ -33,7 +33,7 @@ class Variable(NamedTuple):
 
     @property
     def whole(self) -> Node:
-        return Sample(self.name.name) if self.name.index else self.name
+        return whole_of(self.name)
 
 
 class VectorModel(NamedTuple):
